@@ -1,0 +1,116 @@
+//! The graph form of a script, from which checking and running start.
+//!
+//! Links are stored at their pins: a data link at the input that it feeds, an execution link at the output that it
+//! leaves. Whoever builds a graph guarantees that it is well formed: every link ends at a pin that exists, and every
+//! node has the pins that its [`NodeKind`] lists. Anything else may be wrong, and is the checker's to report.
+
+mod kind;
+
+use std::ops::Index;
+use std::sync::Arc;
+
+pub use kind::*;
+use smallvec::SmallVec;
+
+use crate::script::{Ident, Literal, Name, Script};
+use crate::source::Span;
+
+/// A script whose bodies are graphs.
+pub type GraphScript = Script<Arc<FlowGraph>>;
+
+/// One body. A body that gives a value, such as a condition, is an entry node linked to a `Return`.
+#[derive(Clone, Debug)]
+pub struct FlowGraph {
+    pub nodes: Vec<Node>,
+    pub entry: NodeId,
+    /// The nodes' ids in the graph file that this came from; empty if it came from text.
+    pub file_ids: Vec<Name>,
+}
+
+/// An index into [`FlowGraph::nodes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(pub u32);
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub kind: NodeKind,
+    /// Whether it has an execution input (the entry node counts). Otherwise it is pulled, and has one output.
+    pub executed: bool,
+    pub inputs: Vec<Input>,
+    /// The data outputs of an executed node. A pulled node lists its output only if it has a name.
+    pub outputs: Vec<Output>,
+    pub exits: Vec<Exit>,
+    /// An expression's text, or a statement's up to its first block.
+    pub span: Span,
+}
+
+/// A data input.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub source: Source,
+    /// The parameter's name, for a named argument.
+    pub name: Option<Box<Ident>>,
+    /// Whether it is an argument marked `ref`.
+    pub by_ref: bool,
+    /// The text of the value at this use.
+    pub span: Span,
+}
+
+/// Where a data input gets its value.
+#[derive(Clone, Debug)]
+pub enum Source {
+    Missing,
+    Constant(Literal),
+    Link(OutputId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct OutputId {
+    pub node: NodeId,
+    pub index: u32,
+}
+
+/// A data output. On an executed node it is a local.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// `None` for `_`, and where an editor has given no name.
+    pub name: Option<Ident>,
+    /// Whether it is a `var`. For a parameter, the declaration's `ref` decides instead.
+    pub changeable: bool,
+}
+
+/// An execution output.
+#[derive(Clone, Debug, Default)]
+pub struct Exit {
+    /// The nodes that it starts, one after the other.
+    pub links: SmallVec<[NodeId; 2]>,
+}
+
+impl FlowGraph {
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
+        (0..self.nodes.len() as u32).map(NodeId)
+    }
+}
+
+impl Index<NodeId> for FlowGraph {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.index()]
+    }
+}
+
+impl NodeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Input {
+    pub fn link(&self) -> Option<OutputId> {
+        match self.source {
+            Source::Link(output) => Some(output),
+            _ => None,
+        }
+    }
+}

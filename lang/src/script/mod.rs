@@ -1,0 +1,111 @@
+//! A script's tree of declarations, shared by the text and the graph.
+//!
+//! The two forms differ only in their bodies, so everything here is generic over the body `B`: statements and
+//! expressions in the syntax tree, a [`FlowGraph`](crate::graph::FlowGraph) in the graph.
+
+mod machine;
+mod terms;
+
+pub use machine::*;
+pub use terms::*;
+
+use crate::source::Span;
+
+/// One file.
+#[derive(Clone, Debug)]
+pub struct Script<B> {
+    pub items: Vec<Item<B>>,
+}
+
+/// A declaration in a file, or a member of a machine, behaviour or state.
+#[derive(Clone, Debug)]
+pub struct Item<B> {
+    pub kind: ItemKind<B>,
+    /// The declaration's first line or so: what a message about it underlines.
+    pub head: Span,
+    pub span: Span,
+}
+
+/// What an [`Item`] declares. The checker reports one that stands where it can't.
+#[derive(Clone, Debug)]
+pub enum ItemKind<B> {
+    Import(Path),
+    Variable(Variable<B>),
+    Struct(Record<B>),
+    Enum(Enum),
+    Message(Record<B>),
+    Function(Function<B>),
+    Machine(Machine<B>),
+    Behaviour(Machine<B>),
+    Test(Test<B>),
+    State(State<B>),
+    Handler(Handler<B>),
+    Transition(Transition<B>),
+    Use(Use<B>),
+    /// Text that didn't parse. Its name, if it got that far, isn't reported as unknown elsewhere.
+    Error(Option<Ident>),
+}
+
+/// A `const`, `var` or `wire` outside any body.
+#[derive(Clone, Debug)]
+pub struct Variable<B> {
+    pub kind: VariableKind,
+    pub name: Ident,
+    pub ty: Option<TypeName>,
+    pub value: Option<B>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VariableKind {
+    Const,
+    Var,
+    Wire,
+}
+
+/// A struct or a message.
+#[derive(Clone, Debug)]
+pub struct Record<B> {
+    pub name: Ident,
+    pub fields: Vec<Parameter<B>>,
+}
+
+/// A parameter, or a field of a struct or message.
+#[derive(Clone, Debug)]
+pub struct Parameter<B> {
+    pub by_ref: bool,
+    pub name: Ident,
+    pub ty: TypeName,
+    pub default: Option<B>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Enum {
+    pub name: Ident,
+    pub cases: Vec<EnumCase>,
+}
+
+#[derive(Clone, Debug)]
+pub struct EnumCase {
+    pub name: Ident,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function<B> {
+    pub name: Ident,
+    pub parameters: Vec<Parameter<B>>,
+    pub results: Vec<FunctionResult>,
+    pub body: B,
+}
+
+/// The `T` of `-> T`, or one entry of `-> (q: int, r: int)`.
+#[derive(Clone, Debug)]
+pub struct FunctionResult {
+    pub name: Option<Ident>,
+    pub ty: TypeName,
+}
+
+#[derive(Clone, Debug)]
+pub struct Test<B> {
+    pub name: String,
+    pub body: B,
+}

@@ -1,0 +1,150 @@
+//! Names, written types, literals and operators: the small pieces that both forms hold unchanged.
+
+use std::fmt;
+
+use smallvec::SmallVec;
+use smol_str::SmolStr;
+
+use crate::source::Span;
+
+/// A name in Unicode normal form C.
+pub type Name = SmolStr;
+
+/// A name where it is written. As a binding, `_` ignores its value.
+#[derive(Clone, Debug)]
+pub struct Ident {
+    pub name: Name,
+    pub span: Span,
+}
+
+/// One or more names joined by dots.
+#[derive(Clone, Debug)]
+pub struct Path(pub SmallVec<[Ident; 1]>);
+
+impl Path {
+    pub fn last(&self) -> &Ident {
+        &self.0[self.0.len() - 1]
+    }
+
+    pub fn span(&self) -> Span {
+        self.0[0].span.to(self.last().span)
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, part) in self.0.iter().enumerate() {
+            write!(f, "{}{}", if index > 0 { "." } else { "" }, part.name)?;
+        }
+        Ok(())
+    }
+}
+
+/// A type as it is written.
+#[derive(Clone, Debug)]
+pub struct TypeName {
+    pub kind: TypeNameKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum TypeNameKind {
+    Named(Path),
+    List(Box<TypeName>),
+    Map(Box<TypeName>, Box<TypeName>),
+    Optional(Box<TypeName>),
+    Weak(Box<TypeName>),
+    /// Text that didn't parse.
+    Error,
+}
+
+/// A constant, with what it takes to write it as it was typed.
+#[derive(Clone, Debug)]
+pub struct Literal {
+    pub value: Constant,
+    /// The typed text, where it isn't the plainest spelling of the value: `0xFF`, `1_000`, `"\u{EB}"`.
+    pub spelling: Option<SmolStr>,
+}
+
+/// A literal's value. Numbers are never negative: a minus sign is an operator.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Constant {
+    None,
+    Bool(bool),
+    /// The bits of the number. `i64::MIN` stands for 9223372036854775808, which is valid only after a minus sign.
+    Int(i64),
+    Float(f64),
+    String(SmolStr),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    Negate,
+    BitNot,
+    Not,
+}
+
+impl UnaryOp {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            UnaryOp::Negate => "-",
+            UnaryOp::BitNot => "~",
+            UnaryOp::Not => "not",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    Power,
+    Multiply,
+    Divide,
+    FloorDivide,
+    Remainder,
+    Add,
+    Subtract,
+    ShiftLeft,
+    ShiftRight,
+    BitAnd,
+    BitXor,
+    BitOr,
+    OrElse,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    In,
+    And,
+    Or,
+}
+
+impl BinaryOp {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            BinaryOp::Power => "^",
+            BinaryOp::Multiply => "*",
+            BinaryOp::Divide => "/",
+            BinaryOp::FloorDivide => "div",
+            BinaryOp::Remainder => "%",
+            BinaryOp::Add => "+",
+            BinaryOp::Subtract => "-",
+            BinaryOp::ShiftLeft => "<<",
+            BinaryOp::ShiftRight => ">>",
+            BinaryOp::BitAnd => "&",
+            BinaryOp::BitXor => "xor",
+            BinaryOp::BitOr => "|",
+            BinaryOp::OrElse => "??",
+            BinaryOp::Equal => "==",
+            BinaryOp::NotEqual => "!=",
+            BinaryOp::Less => "<",
+            BinaryOp::LessOrEqual => "<=",
+            BinaryOp::Greater => ">",
+            BinaryOp::GreaterOrEqual => ">=",
+            BinaryOp::In => "in",
+            BinaryOp::And => "and",
+            BinaryOp::Or => "or",
+        }
+    }
+}

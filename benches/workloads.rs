@@ -1,0 +1,156 @@
+//! `cargo bench --bench workloads [-- [--runs N] [FILTER…]]`: times each workload beside its Lua twin.
+//!
+//! The Lua runners are built into `target/peers` on first use, unless `VERSA_PEERS` names a folder of built ones.
+
+mod support;
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+use support::Outcome;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const KINDS: [&str; 2] = ["game", "compute"];
+
+struct Peer {
+    title: &'static str,
+    /// The feature of `benches/peers` that selects it.
+    feature: &'static str,
+    mode: &'static str,
+}
+
+const PEERS: [Peer; 5] = [
+    Peer { title: "Lua 5.4", feature: "lua54", mode: "--interpret" },
+    Peer { title: "luajit -joff", feature: "luajit", mode: "--interpret" },
+    Peer { title: "Luau", feature: "luau", mode: "--interpret" },
+    Peer { title: "LuaJIT", feature: "luajit", mode: "--native" },
+    Peer { title: "Luau native", feature: "luau", mode: "--native" },
+];
+
+/// One workload's best times.
+struct Row {
+    kind: &'static str,
+    versa: f64,
+    peers: [f64; PEERS.len()],
+}
+
+fn main() -> ExitCode {
+    support::main(compare)
+}
+
+fn compare(arguments: &[String]) -> Outcome<()> {
+    let (runs, filters) = read_arguments(arguments)?;
+    let workloads = find_workloads(&filters)?;
+    let runners = PEERS.iter().map(runner).collect::<Outcome<Vec<_>>>()?;
+
+    println!("CPU seconds, best of {runs}. In brackets, the peer's time over Versa's: above 1, Versa is faster.\n");
+    print_line("workload", "Versa", PEERS.iter().map(|peer| peer.title.to_string()));
+    println!("|{:-<20}|{:->9}|{}", "", ":", format!("{:->16}|", ":").repeat(PEERS.len()));
+    let mut rows = Vec::new();
+    for (kind, script) in workloads {
+        let row = time_workload(kind, &script, &runners, runs)?;
+        let cells = row.peers.iter().map(|peer| format!("{peer:.2} ({:.2})", peer / row.versa));
+        print_line(&name(kind, &script), &format!("{:.2}", row.versa), cells);
+        rows.push(row);
+    }
+    for kind in KINDS {
+        print_means(&format!("{kind} mean"), rows.iter().filter(|row| row.kind == kind).collect());
+    }
+    print_means("geometric mean", rows.iter().collect());
+    Ok(())
+}
+
+fn read_arguments(arguments: &[String]) -> Outcome<(u32, Vec<&str>)> {
+    let (mut runs, mut filters) = (3, Vec::new());
+    let mut arguments = arguments.iter();
+    while let Some(argument) = arguments.next() {
+        if argument == "--runs" {
+            let count = arguments.next().and_then(|count| count.parse().ok()).filter(|&count| count > 0);
+            runs = count.ok_or("`--runs` takes a number above 0")?;
+        } else {
+            filters.push(argument.as_str());
+        }
+    }
+    Ok((runs, filters))
+}
+
+fn find_workloads(filters: &[&str]) -> Outcome<Vec<(&'static str, PathBuf)>> {
+    let mut workloads = Vec::new();
+    for kind in KINDS {
+        let folder = Path::new(ROOT).join("benches/workloads").join(kind);
+        let entries = fs::read_dir(&folder).map_err(|error| format!("can't read {}: {error}", folder.display()))?;
+        let mut scripts: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+        scripts.retain(|path| path.extension().is_some_and(|extension| extension == "vs"));
+        scripts.retain(|path| filters.is_empty() || filters.iter().any(|filter| name(kind, path).contains(filter)));
+        scripts.sort();
+        workloads.extend(scripts.into_iter().map(|script| (kind, script)));
+    }
+    if workloads.is_empty() {
+        return Err(format!("no workload in benches/workloads has {filters:?} in its name"));
+    }
+    Ok(workloads)
+}
+
+fn name(kind: &str, script: &Path) -> String {
+    format!("{kind}/{}", script.file_stem().unwrap_or_default().display())
+}
+
+/// The program that runs Lua on a peer, built if need be.
+fn runner(peer: &Peer) -> Outcome<PathBuf> {
+    let file = format!("peer-{}{EXE_SUFFIX}", peer.feature);
+    if let Some(folder) = env::var_os("VERSA_PEERS") {
+        let runner = Path::new(&folder).join(&file);
+        return if runner.is_file() { Ok(runner) } else { Err(format!("VERSA_PEERS names a folder with no {file}")) };
+    }
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("peers");
+    let runner = folder.join(file);
+    if !runner.is_file() {
+        let status = Command::new(env!("CARGO"))
+            .args(["build", "--release", "--features", peer.feature, "--target-dir"])
+            .arg(&folder)
+            .current_dir(Path::new(ROOT).join("benches/peers"))
+            // Without this the vendored Luau keeps its assertions, even in a release build, and is much slower.
+            .env("LUAU_CXXFLAGS", "-DNDEBUG")
+            .status()
+            .map_err(|error| format!("can't start cargo: {error}"))?;
+        if !status.success() {
+            return Err(format!("{} didn't build; the peers need a C and C++ compiler, and make", peer.title));
+        }
+        fs::copy(folder.join(format!("release/peer{EXE_SUFFIX}")), &runner)
+            .map_err(|error| format!("can't write {}: {error}", runner.display()))?;
+    }
+    Ok(runner)
+}
+
+fn time_workload(kind: &'static str, script: &Path, runners: &[PathBuf], runs: u32) -> Outcome<Row> {
+    let output = script.with_extension("out");
+    let expected = fs::read_to_string(&output).map_err(|error| format!("can't read {}: {error}", output.display()))?;
+    let twin = script.with_extension("lua");
+    let mut row = Row { kind, versa: f64::INFINITY, peers: [f64::INFINITY; PEERS.len()] };
+    // They take turns, so that a noisy spell doesn't fall on one of them.
+    for _ in 0..runs {
+        row.versa = row.versa.min(support::measure(support::versa().arg("run").arg(script), &expected)?);
+        for ((peer, runner), best) in PEERS.iter().zip(runners).zip(&mut row.peers) {
+            *best = best.min(support::measure(Command::new(runner).arg(peer.mode).arg(&twin), &expected)?);
+        }
+    }
+    Ok(row)
+}
+
+fn print_means(title: &str, rows: Vec<&Row>) {
+    if rows.is_empty() {
+        return;
+    }
+    let mean = |peer: usize| {
+        let logarithms: f64 = rows.iter().map(|row| (row.peers[peer] / row.versa).ln()).sum();
+        format!("({:.2})", (logarithms / rows.len() as f64).exp())
+    };
+    print_line(title, "", (0..PEERS.len()).map(mean));
+}
+
+fn print_line(title: &str, versa: &str, peers: impl Iterator<Item = String>) {
+    let peers: String = peers.map(|cell| format!(" {cell:>14} |")).collect();
+    println!("| {title:<18} | {versa:>7} |{peers}");
+}

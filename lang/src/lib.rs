@@ -4,5 +4,12 @@
 
 pub mod diagnostic;
 pub mod graph;
+pub mod lower;
 pub mod script;
 pub mod source;
+pub mod syntax;
+
+/// Runs one step of a recursive walk, on a new piece of stack if little is left.
+pub(crate) fn with_stack<T>(step: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 * 1024, 2 * 1024 * 1024, step)
+}

@@ -144,6 +144,7 @@ pub enum Receiver {
 pub struct CustomNode {
     pub kind: SmolStr,
     pub outputs: Vec<Ident>,
+    /// With none, the node has the one exit `next`.
     pub exits: Vec<Ident>,
 }
 
@@ -156,6 +157,23 @@ pub enum TextPart {
 }
 
 impl NodeKind {
+    /// Whether it may be either executed or pulled.
+    pub fn is_call(&self) -> bool {
+        matches!(self, NodeKind::Call { .. } | NodeKind::Method { .. } | NodeKind::Spawn { .. })
+    }
+
+    /// How many exits an executed node of this kind has.
+    pub fn exit_count(&self) -> usize {
+        use NodeKind::*;
+        match self {
+            Break | Continue | Return | Request { .. } => 0,
+            If | IfLet | ForRange { .. } | ForEach | While | DoWhile | During => 2,
+            Match { arms, .. } => arms.len() + 1,
+            Custom(custom) => custom.exits.len().max(1),
+            _ => 1,
+        }
+    }
+
     /// Whether its first exit is a body, from which control comes back.
     pub fn is_loop(&self) -> bool {
         use NodeKind::*;

@@ -5,14 +5,16 @@
 //! node has the pins that its [`NodeKind`] lists. Anything else may be wrong, and is the checker's to report.
 
 mod kind;
+mod outline;
 
 use std::ops::Index;
 use std::sync::Arc;
 
 pub use kind::*;
+pub use outline::*;
 use smallvec::SmallVec;
 
-use crate::script::{Ident, Literal, Name, Script};
+use crate::script::{Comment, Ident, Literal, Name, Notes, Script};
 use crate::source::Span;
 
 /// A script whose bodies are graphs.
@@ -25,6 +27,9 @@ pub struct FlowGraph {
     pub entry: NodeId,
     /// The nodes' ids in the graph file that this came from; empty if it came from text.
     pub file_ids: Vec<Name>,
+    /// The comments that belong to no node, such as one at the end of a block.
+    pub notes: Vec<Comment>,
+    pub outline: Vec<Mark>,
 }
 
 /// An index into [`FlowGraph::nodes`].
@@ -42,6 +47,7 @@ pub struct Node {
     pub exits: Vec<Exit>,
     /// An expression's text, or a statement's up to its first block.
     pub span: Span,
+    pub notes: Notes,
 }
 
 /// A data input.
@@ -54,6 +60,8 @@ pub struct Input {
     pub by_ref: bool,
     /// The text of the value at this use.
     pub span: Span,
+    pub notes: Notes,
+    pub hint: InputHint,
 }
 
 /// Where a data input gets its value.
@@ -84,6 +92,8 @@ pub struct Output {
 pub struct Exit {
     /// The nodes that it starts, one after the other.
     pub links: SmallVec<[NodeId; 2]>,
+    /// The comments of an arm of a `match` or `node`.
+    pub notes: Notes,
 }
 
 impl FlowGraph {

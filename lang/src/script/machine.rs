@@ -1,6 +1,6 @@
 //! The declarations that make up a state machine.
 
-use super::{Ident, Item, Parameter, Path};
+use super::{Ident, Item, Notes, Parameter, Path};
 
 /// A `machine` or a `behaviour`.
 #[derive(Clone, Debug)]
@@ -8,6 +8,8 @@ pub struct Machine<B> {
     pub name: Ident,
     pub parameters: Vec<Parameter<B>>,
     pub members: Vec<Item<B>>,
+    /// The comments after the last member.
+    pub closing: Notes,
 }
 
 #[derive(Clone, Debug)]
@@ -16,6 +18,8 @@ pub struct State<B> {
     pub initial: bool,
     pub kind: StateKind,
     pub members: Vec<Item<B>>,
+    /// The comments after the last member.
+    pub closing: Notes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,4 +94,5 @@ pub struct Use<B> {
 pub struct UseArgument<B> {
     pub name: Option<Ident>,
     pub value: B,
+    pub notes: Notes,
 }

@@ -4,9 +4,13 @@
 //! expressions in the syntax tree, a [`FlowGraph`](crate::graph::FlowGraph) in the graph.
 
 mod machine;
+mod map;
+mod notes;
 mod terms;
 
 pub use machine::*;
+pub use map::BodyRole;
+pub use notes::*;
 pub use terms::*;
 
 use crate::source::Span;
@@ -15,6 +19,8 @@ use crate::source::Span;
 #[derive(Clone, Debug)]
 pub struct Script<B> {
     pub items: Vec<Item<B>>,
+    /// The comments after the last declaration.
+    pub closing: Notes,
 }
 
 /// A declaration in a file, or a member of a machine, behaviour or state.
@@ -24,6 +30,7 @@ pub struct Item<B> {
     /// The declaration's first line or so: what a message about it underlines.
     pub head: Span,
     pub span: Span,
+    pub notes: Notes,
 }
 
 /// What an [`Item`] declares. The checker reports one that stands where it can't.
@@ -67,6 +74,8 @@ pub enum VariableKind {
 pub struct Record<B> {
     pub name: Ident,
     pub fields: Vec<Parameter<B>>,
+    /// The comments after the last field.
+    pub closing: Notes,
 }
 
 /// A parameter, or a field of a struct or message.
@@ -76,17 +85,21 @@ pub struct Parameter<B> {
     pub name: Ident,
     pub ty: TypeName,
     pub default: Option<B>,
+    pub notes: Notes,
 }
 
 #[derive(Clone, Debug)]
 pub struct Enum {
     pub name: Ident,
     pub cases: Vec<EnumCase>,
+    /// The comments after the last case.
+    pub closing: Notes,
 }
 
 #[derive(Clone, Debug)]
 pub struct EnumCase {
     pub name: Ident,
+    pub notes: Notes,
 }
 
 #[derive(Clone, Debug)]

@@ -1,0 +1,134 @@
+//! From a syntax tree to graphs. Only locals and labels are resolved here, so any script lowers without its host.
+
+mod expression;
+mod labels;
+mod locals;
+mod statement;
+
+use std::sync::Arc;
+
+use smallvec::{SmallVec, smallvec};
+
+use self::labels::Labels;
+use self::locals::Locals;
+use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::graph::{Exit, FlowGraph, GraphScript, Input, Mark, Node, NodeId, NodeKind, Output, OutputId};
+use crate::script::{BodyRole, Comment, Notes};
+use crate::source::{FileId, Span};
+use crate::syntax::{self, Body, SyntaxScript};
+
+/// Parses and lowers a file. The graph is complete even if there are diagnostics, with error nodes where they are.
+pub fn read_text(text: &str, file: FileId) -> (GraphScript, Vec<Diagnostic>) {
+    let syntax::Parsed { script, mut diagnostics } = syntax::parse(text, file);
+    let (script, found) = lower(script, file);
+    diagnostics.extend(found);
+    diagnostics.sort_by_key(|diagnostic| diagnostic.location.span.start);
+    (script, diagnostics)
+}
+
+pub fn lower(script: SyntaxScript, file: FileId) -> (GraphScript, Vec<Diagnostic>) {
+    let mut lowering = Lowering::new(file);
+    let script = script.map_bodies(|body, role| Arc::new(lowering.body(body, role)));
+    (script, lowering.diagnostics)
+}
+
+pub fn lower_body(body: Body, role: BodyRole, file: FileId) -> (FlowGraph, Vec<Diagnostic>) {
+    let mut lowering = Lowering::new(file);
+    let graph = lowering.body(body, role);
+    (graph, lowering.diagnostics)
+}
+
+/// An execution output.
+#[derive(Clone, Copy)]
+struct ExitId {
+    node: NodeId,
+    index: u32,
+}
+
+/// The exits that lead to whatever is written next.
+type OpenExits = SmallVec<[ExitId; 2]>;
+
+/// The state of lowering one body. Its buffers are used again for the next.
+#[derive(Default)]
+struct Lowering {
+    file: FileId,
+    diagnostics: Vec<Diagnostic>,
+    nodes: Vec<Node>,
+    notes: Vec<Comment>,
+    outline: Vec<Mark>,
+    open: OpenExits,
+    locals: Locals,
+    labels: Labels,
+    in_loose: bool,
+}
+
+impl Lowering {
+    fn new(file: FileId) -> Lowering {
+        Lowering { file, ..Lowering::default() }
+    }
+
+    fn body(&mut self, body: Body, role: BodyRole) -> FlowGraph {
+        let span = body.span();
+        let bindings = role.bindings.iter();
+        let outputs = bindings.map(|name| Output { name: (name.name != "_").then(|| name.clone()), changeable: false });
+        let entry = self.execute(NodeKind::Entry, Vec::new(), outputs.collect(), span);
+        self.declare_outputs(entry);
+        match body {
+            Body::Block(block) => self.statements(block),
+            Body::Value(value) => {
+                let value = self.input(value);
+                self.execute(NodeKind::Return, vec![value], Vec::new(), span);
+            }
+        }
+        self.open.clear();
+        self.resolve_jumps();
+        self.resolve_body_locals();
+        FlowGraph {
+            nodes: exact(&mut self.nodes),
+            entry,
+            file_ids: Vec::new(),
+            notes: exact(&mut self.notes),
+            outline: exact(&mut self.outline),
+        }
+    }
+
+    fn next_id(&self) -> NodeId {
+        NodeId(self.nodes.len() as u32)
+    }
+
+    /// Adds an executed node after the open exits, and leaves its last exit open.
+    fn execute(&mut self, kind: NodeKind, inputs: Vec<Input>, outputs: Vec<Output>, span: Span) -> NodeId {
+        let (node, count) = (self.next_id(), kind.exit_count());
+        let exits = vec![Exit::default(); count];
+        self.nodes.push(Node { kind, executed: true, inputs, outputs, exits, span, notes: Notes::default() });
+        for exit in self.open.drain(..) {
+            self.nodes[exit.node.index()].exits[exit.index as usize].links.push(node);
+        }
+        if count > 0 {
+            self.open = smallvec![ExitId { node, index: count as u32 - 1 }];
+        }
+        self.labels.place_waiting(node);
+        node
+    }
+
+    fn pull(&mut self, kind: NodeKind, inputs: Vec<Input>, span: Span) -> OutputId {
+        let (node, notes) = (self.next_id(), Notes::default());
+        self.nodes.push(Node { kind, executed: false, inputs, outputs: Vec::new(), exits: Vec::new(), span, notes });
+        OutputId { node, index: 0 }
+    }
+
+    fn at(&self, span: Span) -> Location {
+        Location::new(self.file, span)
+    }
+
+    fn report(&mut self, code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) {
+        self.diagnostics.push(Diagnostic::error(code, self.at(span), message).help(help));
+    }
+}
+
+/// Empties a buffer into a vector with no spare room.
+fn exact<T>(buffer: &mut Vec<T>) -> Vec<T> {
+    let mut exact = Vec::with_capacity(buffer.len());
+    exact.append(buffer);
+    exact
+}

@@ -1,0 +1,60 @@
+//! Comments, as notes on what they belong to.
+
+use smol_str::SmolStr;
+
+/// The comments around one thing. Most things have none, which costs one word.
+#[derive(Clone, Debug, Default)]
+pub struct Notes(Option<Box<NoteSet>>);
+
+#[derive(Clone, Debug, Default)]
+pub struct NoteSet {
+    /// A hint: a blank line stands above the thing and its comments.
+    pub blank_before: bool,
+    pub before: Vec<Comment>,
+    pub after: Vec<Comment>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Comment {
+    /// With its `//` or `/* */`.
+    pub text: SmolStr,
+    /// A hint: nothing precedes it on its line.
+    pub own_line: bool,
+    /// A hint: a blank line follows it.
+    pub blank_after: bool,
+}
+
+impl Notes {
+    pub fn before(&self) -> &[Comment] {
+        self.0.as_ref().map_or(&[], |set| &set.before)
+    }
+
+    pub fn after(&self) -> &[Comment] {
+        self.0.as_ref().map_or(&[], |set| &set.after)
+    }
+
+    pub fn blank_before(&self) -> bool {
+        self.0.as_ref().is_some_and(|set| set.blank_before)
+    }
+
+    pub fn has_comments(&self) -> bool {
+        !self.before().is_empty() || !self.after().is_empty()
+    }
+
+    pub fn edit(&mut self) -> &mut NoteSet {
+        self.0.get_or_insert_default()
+    }
+
+    /// The `///` lines above the thing, without their markers.
+    pub fn documentation(&self) -> impl Iterator<Item = &str> {
+        let lines = self.before().iter().filter_map(|comment| comment.text.strip_prefix("///"));
+        lines.map(|line| line.strip_prefix(' ').unwrap_or(line))
+    }
+}
+
+impl Comment {
+    /// Whether nothing can follow it on its line.
+    pub fn ends_line(&self) -> bool {
+        self.text.starts_with("//") || self.text.contains('\n')
+    }
+}

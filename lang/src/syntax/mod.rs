@@ -1,0 +1,105 @@
+//! From text to a syntax tree.
+//!
+//! The lexer settles strings, the bracket pass makes the brackets balance, and the line pass keeps the newlines that
+//! end something. So the parser can always skip to the end of a broken statement, and always gives a tree.
+
+mod brackets;
+mod comments;
+mod explain;
+mod lexer;
+mod lines;
+pub mod literal;
+mod parser;
+mod token;
+mod tree;
+
+pub use token::is_name;
+pub use tree::*;
+
+use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::script::{Notes, Script};
+use crate::source::{FileId, Span};
+
+/// Spans are 32 bits wide, and a tree takes some tens of times the memory of its text.
+pub const MAX_FILE_BYTES: usize = 256 << 20;
+/// Keeps every walk over blocks and declarations shallow.
+pub const MAX_BRACKET_DEPTH: usize = 200;
+/// Keeps every walk over an expression shallow. Each operator of a chain such as `a + b + c` is one level.
+pub const MAX_EXPRESSION_DEPTH: u16 = 1000;
+
+#[derive(Clone, Debug)]
+pub struct Parsed {
+    pub script: SyntaxScript,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Parses a file. Whatever doesn't parse is reported, and stands in the tree as an error node.
+pub fn parse(text: &str, file: FileId) -> Parsed {
+    let mut faults = Faults { text, file, found: Vec::new() };
+    let script = match tokenize(&mut faults) {
+        Ok(lexed) => {
+            let mut script = parser::script(&lexed.tokens, &mut faults);
+            comments::attach(&mut script, text, &lexed.comments);
+            script
+        }
+        Err(refusal) => {
+            faults.found = vec![*refusal];
+            Script { items: Vec::new(), closing: Notes::default() }
+        }
+    };
+    Parsed { script, diagnostics: faults.finish() }
+}
+
+fn tokenize(faults: &mut Faults) -> Result<lexer::Lexed, Box<Diagnostic>> {
+    if faults.text.len() > MAX_FILE_BYTES {
+        let message = format!("this file is larger than {} MB", MAX_FILE_BYTES >> 20);
+        let refusal = faults.error(Code::LimitExceeded, Span::default(), message);
+        return Err(Box::new(refusal.help("split it into files that import each other")));
+    }
+    let mut lexed = lexer::lex(faults)?;
+    brackets::balance(&mut lexed.tokens, faults)?;
+    lines::keep_line_ends(&mut lexed.tokens);
+    Ok(lexed)
+}
+
+/// The faults found in one text.
+struct Faults<'text> {
+    text: &'text str,
+    file: FileId,
+    found: Vec<Diagnostic>,
+}
+
+impl Faults<'_> {
+    fn error(&self, code: Code, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(code, Location::new(self.file, span), message)
+    }
+
+    fn syntax(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        self.error(Code::Syntax, span, message)
+    }
+
+    fn too_deep(&self, span: Span) -> Box<Diagnostic> {
+        let message = format!("brackets are nested more than {MAX_BRACKET_DEPTH} deep");
+        Box::new(self.error(Code::LimitExceeded, span, message).help("move the inner part into a function or a `let`"))
+    }
+
+    fn add(&mut self, diagnostic: Diagnostic) {
+        self.found.push(diagnostic);
+    }
+
+    /// The faults in written order. Of a line's faults of grammar only the first found is kept: it causes the rest.
+    fn finish(self) -> Vec<Diagnostic> {
+        if self.found.is_empty() {
+            return self.found;
+        }
+        let line_ends: Vec<usize> = self.text.match_indices('\n').map(|(at, _)| at).collect();
+        let mut has_fault = vec![false; line_ends.len() + 1];
+        let mut found = self.found;
+        found.retain(|fault| {
+            let line = line_ends.partition_point(|&end| end < fault.location.span.start as usize);
+            !std::mem::replace(&mut has_fault[line], true) || fault.code == Code::InvalidLiteral
+        });
+        found.sort_by_key(|fault| fault.location.span.start);
+        found
+    }
+}

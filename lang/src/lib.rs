@@ -2,14 +2,19 @@
 
 #![forbid(unsafe_code)]
 
+pub mod check;
+pub mod config;
 pub mod diagnostic;
 pub mod graph;
 pub mod lower;
+pub mod project;
+pub mod schema;
 pub mod script;
 pub mod source;
 pub mod syntax;
+pub mod types;
 
 /// Runs one step of a recursive walk, on a new piece of stack if little is left.
-pub(crate) fn with_stack<T>(step: impl FnOnce() -> T) -> T {
+pub fn with_stack<T>(step: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 * 1024, 2 * 1024 * 1024, step)
 }

@@ -1,10 +1,12 @@
 //! Faults found before a script runs.
 
 mod code;
+mod render;
 
 use std::sync::Arc;
 
 pub use code::Code;
+pub use render::{Renderer, Report};
 
 use crate::graph::{FlowGraph, NodeId};
 use crate::source::{FileId, Span};
@@ -54,6 +56,16 @@ pub struct NodeLocation {
 pub struct Fix {
     pub span: Span,
     pub text: String,
+}
+
+impl std::fmt::Display for NodeLocation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.graph.file_ids.get(self.node.index()) {
+            Some(id) => write!(f, "{}, node {id}", self.body)?,
+            None => write!(f, "{}, node {}", self.body, self.node.0)?,
+        }
+        self.input.map_or(Ok(()), |input| write!(f, ", input {}", input + 1))
+    }
 }
 
 impl Location {

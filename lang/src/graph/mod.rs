@@ -92,6 +92,8 @@ pub struct Output {
 pub struct Exit {
     /// The nodes that it starts, one after the other.
     pub links: SmallVec<[NodeId; 2]>,
+    /// The word `sequence` that spells its several links, if they came from text.
+    pub sequence: Span,
     /// The comments of an arm of a `match` or `node`.
     pub notes: Notes,
 }

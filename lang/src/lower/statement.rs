@@ -146,8 +146,13 @@ impl Lowering {
 
     /// The branches are the links out of one exit, so a `sequence` that follows several, or none, needs a node.
     fn sequence(&mut self, branches: Vec<Block>, span: Span) {
+        let keyword = Span { start: span.start, end: span.start + "sequence".len() as u32 };
         if self.open.len() != 1 {
-            self.pass(Span { start: span.start, end: span.start + "sequence".len() as u32 });
+            self.pass(keyword);
+        }
+        let carrier = &mut self.nodes[self.open[0].node.index()].exits[self.open[0].index as usize];
+        if carrier.sequence == Span::default() {
+            carrier.sequence = keyword;
         }
         self.outline.push(Mark::Sequence);
         let (exit, count) = (self.open.clone(), branches.len());

@@ -1,0 +1,180 @@
+//! A set of script files with everything that they import.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::graph::GraphScript;
+use crate::script::{self, ItemKind};
+use crate::source::{FileId, SourceFile, Span};
+
+/// The endings of script files, in the order in which an import tries them.
+pub const EXTENSIONS: &[&str] = &["vs"];
+
+/// Where files come from: a disk, an editor's open documents, a game's archive.
+pub trait FileSystem {
+    /// A name for the file at `path` that every path to it shares, or `None` if there is no such file.
+    fn identify(&self, path: &Path) -> Option<PathBuf>;
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+}
+
+/// The operating system's files.
+pub struct Disk;
+
+impl FileSystem for Disk {
+    fn identify(&self, path: &Path) -> Option<PathBuf> {
+        path.canonicalize().ok().filter(|path| !path.is_dir())
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        std::fs::read(path)
+    }
+}
+
+/// Files held in memory, by their paths.
+impl FileSystem for std::collections::HashMap<PathBuf, Vec<u8>> {
+    fn identify(&self, path: &Path) -> Option<PathBuf> {
+        self.contains_key(path).then(|| path.to_owned())
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+}
+
+#[derive(Default)]
+pub struct Project {
+    pub files: Vec<ProjectFile>,
+    /// The faults found in reading the files.
+    pub diagnostics: Vec<Diagnostic>,
+    by_identity: FxHashMap<PathBuf, FileId>,
+}
+
+pub struct ProjectFile {
+    pub path: PathBuf,
+    pub source: std::sync::Arc<SourceFile>,
+    pub script: GraphScript,
+    /// For each `import` in order, the file that it found.
+    pub imports: Vec<Option<FileId>>,
+}
+
+impl Project {
+    /// A project of one text that imports nothing.
+    pub fn from_text(name: &str, text: &str) -> Project {
+        let files = std::collections::HashMap::from([(PathBuf::from(name), text.as_bytes().to_vec())]);
+        let mut project = Project::default();
+        project.load(&files, Path::new(name), &[]);
+        project
+    }
+
+    /// Adds the file at `path` and all that it imports. An import is sought beside its file, then under `roots`.
+    pub fn load(&mut self, files: &dyn FileSystem, path: &Path, roots: &[PathBuf]) -> FileId {
+        let mut next = self.files.len();
+        let entry = self.add(files, path, files.identify(path).unwrap_or_else(|| path.to_owned()));
+        while let Some(file) = self.files.get(next) {
+            let folder = file.path.parent().unwrap_or(Path::new("")).to_owned();
+            let folders: Vec<&PathBuf> =
+                std::iter::once(&folder).chain(roots.iter().filter(|root| **root != folder)).collect();
+            let imports = file.script.items.iter().filter_map(|item| match &item.kind {
+                ItemKind::Import(path) => Some(path.clone()),
+                _ => None,
+            });
+            for import in imports.collect::<Vec<_>>() {
+                let found = self.import(files, FileId(next as u32), &import, &folders);
+                self.files[next].imports.push(found);
+            }
+            next += 1;
+        }
+        entry
+    }
+
+    /// Adds a file that is no script, such as a faulty `versa.toml`, so that its fault can be shown with the others.
+    pub fn add_faulty(&mut self, path: &Path, source: SourceFile, fault: Diagnostic) {
+        let script = crate::lower::read_text("", fault.location.file).0;
+        self.files.push(ProjectFile { path: path.to_owned(), source: source.into(), script, imports: Vec::new() });
+        self.diagnostics.push(fault);
+    }
+
+    pub fn source(&self, file: FileId) -> &SourceFile {
+        &self.files[file.0 as usize].source
+    }
+
+    pub fn sources(&self) -> Vec<std::sync::Arc<SourceFile>> {
+        self.files.iter().map(|file| file.source.clone()).collect()
+    }
+
+    fn import(
+        &mut self,
+        files: &dyn FileSystem,
+        from: FileId,
+        import: &script::Path,
+        folders: &[&PathBuf],
+    ) -> Option<FileId> {
+        let relative: PathBuf = import.0.iter().map(|part| part.name.as_str()).collect();
+        let candidates = || folders.iter().map(|folder| folder.join(&relative));
+        let mut paths = candidates().flat_map(|stem| EXTENSIONS.iter().map(move |ending| stem.with_extension(ending)));
+        if let Some((identity, path)) = paths.find_map(|path| Some((files.identify(&path)?, path))) {
+            return Some(self.add(files, &path, identity));
+        }
+        let tried: Vec<String> =
+            candidates().map(|stem| format!("`{}`", stem.with_extension("vs").display())).collect();
+        let message = format!("there is no file for `import {import}`");
+        let diagnostic = Diagnostic::error(Code::MissingImport, Location::new(from, import.span()), message);
+        self.diagnostics.push(diagnostic.help(format!("create {}, or correct the name", tried.join(" or "))));
+        None
+    }
+
+    fn add(&mut self, files: &dyn FileSystem, path: &Path, identity: PathBuf) -> FileId {
+        let id = FileId(self.files.len() as u32);
+        let known = *self.by_identity.entry(identity).or_insert(id);
+        if known == id {
+            let (text, script) = self.read(files, path, id);
+            let source = SourceFile::new(path.display().to_string(), text).into();
+            self.files.push(ProjectFile { path: path.to_owned(), source, script, imports: Vec::new() });
+        }
+        known
+    }
+
+    fn read(&mut self, files: &dyn FileSystem, path: &Path, id: FileId) -> (Option<String>, GraphScript) {
+        let (text, fault) = match files.read(path).map(|bytes| decode(bytes, id)) {
+            Ok(Ok(text)) => {
+                let (script, diagnostics) = crate::lower::read_text(&text, id);
+                self.diagnostics.extend(diagnostics);
+                return (Some(text), script);
+            }
+            Ok(Err(undecodable)) => (Some(undecodable.readable), undecodable.diagnostic),
+            Err(error) => {
+                let message = format!("can't read `{}`: {error}", path.display());
+                let diagnostic = Diagnostic::error(Code::UnreadableFile, Location::new(id, Span::default()), message);
+                (None, diagnostic.help("check the path and its permissions"))
+            }
+        };
+        self.diagnostics.push(fault);
+        (text, crate::lower::read_text("", id).0)
+    }
+}
+
+/// Bytes that aren't UTF-8.
+pub struct Undecodable {
+    /// The text up to the fault, for showing its place.
+    pub readable: String,
+    pub diagnostic: Diagnostic,
+}
+
+/// A file's bytes as text, without a byte-order mark.
+pub fn decode(mut bytes: Vec<u8>, file: FileId) -> Result<String, Box<Undecodable>> {
+    if bytes.starts_with("\u{FEFF}".as_bytes()) {
+        bytes.drain(..3);
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let (bytes, at) = (error.as_bytes(), error.utf8_error().valid_up_to());
+        let readable = String::from_utf8_lossy(&bytes[..=at]).into_owned();
+        let message = format!("this file is not UTF-8 text: it has the byte 0x{:02X} here", bytes[at]);
+        let location = Location::new(file, Span::new(at..readable.len()));
+        let diagnostic = Diagnostic::error(Code::UnreadableFile, location, message).help("save the file as UTF-8");
+        Box::new(Undecodable { readable, diagnostic })
+    })
+}

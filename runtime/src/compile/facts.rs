@@ -1,0 +1,237 @@
+//! What the compiler works out about bodies before it emits them: their size, and what they may change.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use versa_lang::check::{Argument, Body, BodyId, Callee, Checked, Dependency, Meaning, VariableId, VariableRole};
+use versa_lang::graph::{NodeId, NodeKind};
+use versa_lang::schema::{Effect, Schema};
+use versa_lang::with_stack;
+
+/// The most nodes of a body, with those of the bodies that it calls, that is compiled into its callers.
+const LARGEST_INLINED: usize = 48;
+
+/// The most nodes of a shared wire that is compiled anew at each use. A larger one is jumped to.
+const LARGEST_COPIED: u32 = 16;
+
+/// What evaluating something may change.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Effects {
+    /// A local of this body.
+    pub locals: bool,
+    /// A variable outside it, or an entity.
+    pub shared: bool,
+}
+
+impl std::ops::BitOr for Effects {
+    type Output = Effects;
+
+    fn bitor(self, other: Effects) -> Effects {
+        Effects { locals: self.locals || other.locals, shared: self.shared || other.shared }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct NodeFacts {
+    /// With those of the pulled nodes that feed it.
+    pub effects: Effects,
+    /// Whether it is a large wire with several uses, which is compiled once.
+    pub is_subroutine: bool,
+    pub size: u32,
+}
+
+pub(super) struct Facts<'p> {
+    program: &'p Checked,
+    schema: &'p Schema,
+    /// For each body, whether it may change anything outside itself but its `ref` parameters.
+    writes: Vec<bool>,
+    nodes: Vec<Option<Rc<[NodeFacts]>>>,
+    inlined_sizes: Vec<Option<usize>>,
+    reaches: FxHashMap<(BodyId, VariableId), bool>,
+}
+
+impl<'p> Facts<'p> {
+    pub fn new(program: &'p Checked, schema: &'p Schema) -> Facts<'p> {
+        let count = program.bodies.len();
+        let (writes, nodes, inlined_sizes) = (vec![false; count], vec![None; count], vec![None; count]);
+        let mut facts = Facts { program, schema, writes, nodes, inlined_sizes, reaches: FxHashMap::default() };
+        let mut callers = vec![Vec::new(); count];
+        let mut pending = Vec::new();
+        for id in BodyId::all(program) {
+            let body = &program[id];
+            facts.callees(id).for_each(|callee| callers[callee.index()].push(id));
+            if facts.runs_scripts(id) || body.graph.ids().any(|node| facts.own_effects(body, node).shared) {
+                pending.push(id);
+            }
+        }
+        while let Some(body) = pending.pop() {
+            if !std::mem::replace(&mut facts.writes[body.index()], true) {
+                pending.extend(&callers[body.index()]);
+            }
+        }
+        facts
+    }
+
+    fn runs_scripts(&self, body: BodyId) -> bool {
+        let body = &self.program[body];
+        body.waits || body.uses.iter().any(|it| matches!(it, Dependency::Spawn(_) | Dependency::RunsScripts))
+    }
+
+    fn wire(&self, variable: VariableId) -> Option<BodyId> {
+        self.program[variable].value.filter(|_| self.program[variable].kind == VariableRole::Wire)
+    }
+
+    fn callees(&self, body: BodyId) -> impl Iterator<Item = BodyId> + '_ {
+        self.program[body].uses.iter().filter_map(|dependency| match *dependency {
+            Dependency::Body(callee) | Dependency::HandleBody(callee) => Some(callee),
+            Dependency::Variable(variable) | Dependency::HandleVariable(variable) => self.wire(variable),
+            _ => None,
+        })
+    }
+
+    /// The bodies that one node runs.
+    fn bodies_run_by<'a>(&'a self, meaning: &'a Meaning) -> impl Iterator<Item = BodyId> + 'a {
+        let (main, arguments) = match meaning {
+            Meaning::Variable(id) | Meaning::HandleVariable(id) | Meaning::MountVariable(_, id) => {
+                (self.wire(*id), &[][..])
+            }
+            Meaning::Call(call) => match call.callee {
+                Callee::Function(id) | Callee::HandleFunction(id) | Callee::MountFunction(_, id) => {
+                    (Some(self.program[id].body), &call.arguments[..])
+                }
+                _ => (None, &call.arguments[..]),
+            },
+            _ => (None, &[][..]),
+        };
+        main.into_iter()
+            .chain(arguments.iter().filter_map(|it| if let Argument::Default(body) = it { Some(*body) } else { None }))
+    }
+
+    /// What a node changes by itself, apart from the bodies that it runs.
+    fn own_effects(&self, body: &Body, node: NodeId) -> Effects {
+        let mut effects = Effects::default();
+        let mut changes_first = matches!(body.graph[node].kind, NodeKind::Set { .. });
+        match &body.typed.node(node).meaning {
+            _ if !body.typed.node(node).live => return effects,
+            Meaning::Call(call) => match call.callee {
+                Callee::Native(id, _) => {
+                    let function = &self.schema.functions[id.0 as usize];
+                    changes_first = function.changes_receiver();
+                    effects.shared = matches!(function.effect, Effect::RunsScripts | Effect::RunsFrames);
+                }
+                Callee::Spawn(_) => effects.shared = true,
+                _ => {}
+            },
+            _ => {}
+        }
+        let changed = body.graph[node]
+            .inputs
+            .iter()
+            .enumerate()
+            .filter(|(at, input)| input.by_ref || (changes_first && *at == 0));
+        for (_, input) in changed {
+            let mut link = input.link();
+            while let Some(output) = link.filter(|output| is_path_step(body, output.node)) {
+                link = body.graph[output.node].inputs[0].link();
+            }
+            let is_local = link.is_some_and(|output| body.graph[output.node].executed);
+            effects = effects | Effects { locals: is_local, shared: !is_local };
+        }
+        effects
+    }
+
+    pub fn of_running(&self, body: BodyId) -> Effects {
+        Effects { locals: false, shared: self.writes[body.index()] }
+    }
+
+    pub fn of_nodes(&mut self, id: BodyId) -> Rc<[NodeFacts]> {
+        if let Some(known) = &self.nodes[id.index()] {
+            return known.clone();
+        }
+        let body = &self.program[id];
+        let mut facts = vec![NodeFacts::default(); body.graph.nodes.len()];
+        body.graph
+            .ids()
+            .filter(|&node| body.typed.node(node).live)
+            .for_each(|node| _ = self.of_node(body, node, &mut facts));
+        self.nodes[id.index()].insert(facts.into()).clone()
+    }
+
+    fn of_node(&self, body: &Body, node: NodeId, known: &mut [NodeFacts]) -> NodeFacts {
+        if known[node.index()].size > 0 {
+            return known[node.index()];
+        }
+        let typed = body.typed.node(node);
+        let mut facts = NodeFacts { effects: self.own_effects(body, node), is_subroutine: false, size: 1 };
+        for callee in self.bodies_run_by(&typed.meaning) {
+            facts.effects = facts.effects | self.of_running(callee);
+            facts.size += 4;
+        }
+        let sources = body.graph[node].inputs.iter().filter_map(|input| input.link()).map(|output| output.node);
+        for source in sources.filter(|&source| !body.graph[source].executed) {
+            let part = with_stack(|| self.of_node(body, source, known));
+            facts.effects = facts.effects | part.effects;
+            facts.size = facts.size.saturating_add(if part.is_subroutine { 1 } else { part.size });
+        }
+        facts.is_subroutine = !body.graph[node].executed && typed.uses > 1 && facts.size > LARGEST_COPIED;
+        known[node.index()] = facts;
+        facts
+    }
+
+    /// Whether a body is small, and calls only bodies that are, so that it needs no frame of its own.
+    pub fn is_inlined(&mut self, body: BodyId) -> bool {
+        self.inlined_size(body) <= LARGEST_INLINED
+    }
+
+    fn inlined_size(&mut self, id: BodyId) -> usize {
+        const NEVER: usize = LARGEST_INLINED + 1;
+        if let Some(size) = self.inlined_sizes[id.index()] {
+            return size;
+        }
+        // This is what a recursive call finds.
+        self.inlined_sizes[id.index()] = Some(NEVER);
+        let body = &self.program[id];
+        if body.graph.nodes.len() > LARGEST_INLINED {
+            return NEVER;
+        }
+        let nodes = self.of_nodes(id);
+        let mut size = 0;
+        for node in body.graph.ids().filter(|&node| body.typed.node(node).live) {
+            let (facts, typed) = (nodes[node.index()], body.typed.node(node));
+            size += if facts.is_subroutine {
+                NEVER
+            } else if typed.uses > 1 && !body.graph[node].executed {
+                facts.size as usize * typed.uses as usize
+            } else {
+                1
+            };
+            for callee in self.bodies_run_by(&typed.meaning).collect::<Vec<_>>() {
+                size += with_stack(|| self.inlined_size(callee));
+            }
+        }
+        *self.inlined_sizes[id.index()].insert(size.min(NEVER))
+    }
+
+    /// Whether running `body` may read or change `variable`.
+    pub fn reaches(&mut self, body: BodyId, variable: VariableId) -> bool {
+        if let Some(&known) = self.reaches.get(&(body, variable)) {
+            return known;
+        }
+        let mention = |it: &Dependency| matches!(*it, Dependency::Variable(id) | Dependency::HandleVariable(id) if id == variable);
+        let (mut pending, mut seen, mut found) = (vec![body], FxHashSet::default(), false);
+        while let Some(next) = pending.pop().filter(|_| !found) {
+            if seen.insert(next) {
+                found = self.runs_scripts(next) || self.program[next].uses.iter().any(mention);
+                pending.extend(self.callees(next));
+            }
+        }
+        self.reaches.insert((body, variable), found);
+        found
+    }
+}
+
+/// Whether a node of a place names a part of what its first input names.
+pub(super) fn is_path_step(body: &Body, node: NodeId) -> bool {
+    matches!(body.typed.node(node).meaning, Meaning::Field(_))
+        || matches!(body.graph[node].kind, NodeKind::Index | NodeKind::Relay { .. })
+}

@@ -1,0 +1,266 @@
+//! Typed code: what the compiler hands to an engine.
+//!
+//! An operand is a [`Place`], so an instruction reads a machine's variable or a constant as directly as a local.
+//! A local with counted slots *owns* them exactly while it is live; `ownership` adds the retains and releases that
+//! make this so.
+
+use smallvec::SmallVec;
+use versa_lang::check::BodyId;
+use versa_lang::graph::NodeId;
+
+use super::primitives::{Primitive, Test};
+use crate::registry::CallSite;
+use crate::value::ShapeRef;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct LocalId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Label(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct RoutineId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SiteId(pub u32);
+
+/// The first of some slots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub space: Space,
+    pub offset: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Space {
+    Local(LocalId),
+    /// The running machine's block.
+    Machine,
+    /// The world's block: the registers, then the file-level variables.
+    World,
+    /// The program's constants.
+    Constant,
+    /// The running machine's entity. Only `Copy`, `Retain`, `Release` and `Address` reach it.
+    Entity,
+    /// Where a local points. Those four reach it, and so does the first operand of a list operation or a thunk,
+    /// at offset 0.
+    Pointer(LocalId),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Local {
+    pub size: u32,
+    /// Its shape, if it owns counted slots.
+    pub counted: Option<ShapeRef>,
+    /// The local that it borrows from or points into, which lives as long as this one.
+    pub owner: Option<LocalId>,
+    pub position: Position,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Position {
+    /// Not chosen yet.
+    Anywhere,
+    /// At this offset from the frame's start. Parameters come first.
+    Frame(u32),
+    /// At this offset in the frame of the next call.
+    Outgoing(u32),
+}
+
+#[derive(Clone)]
+pub(crate) struct Instruction {
+    pub op: Op,
+    pub out: Option<Place>,
+    /// Whether `out` is a whole local whose old value is dead.
+    pub defines: bool,
+    pub operands: SmallVec<[Place; 3]>,
+    /// How many of the last operands give up their references to the instruction.
+    pub consumes: u32,
+    /// The budget spent when it jumps; zero for a jump that can't be part of a loop.
+    pub cost: u32,
+    pub site: SiteId,
+}
+
+#[derive(Clone)]
+pub(crate) enum Op {
+    Label(Label),
+    /// Starts the life of `out`, whose parts are written next. It makes no code.
+    Declare,
+    Jump(Label),
+    /// `a, b`.
+    Branch(Test, Label),
+    /// `counter, limit`: adds one to the counter and jumps, unless that passes the end of the range.
+    Step {
+        inclusive: bool,
+        body: Label,
+    },
+    /// `value`: jumps to the label at `value - first`, or to the last if there is none.
+    Switch {
+        first: i64,
+        labels: Box<[Label]>,
+    },
+
+    /// `from -> out`: this many slots, bit for bit.
+    Copy(u32),
+    /// `from -> out`, which then owns the value. `ownership` turns it into a `Copy`, with or without retains.
+    Clone(ShapeRef),
+    /// `-> out`: this many zeros.
+    Zero(u32),
+    /// `slot`.
+    Retain,
+    /// `slot`.
+    Release,
+    /// `place -> pointer`.
+    Address,
+    Primitive(Primitive),
+
+    /// `list -> length`.
+    ListLength,
+    /// `list, index -> out`: part of an element, bit for bit.
+    ListGet(Element),
+    /// `list, index, value`: overwrites part of an element, which has nothing counted in it.
+    ListSet(Element),
+    /// `list, index -> pointer` to an element that may be written.
+    ListAddress {
+        stride: u32,
+    },
+    /// `list, element`, which it consumes.
+    ListPush(ShapeRef),
+
+    /// `handle -> pointer` to the entity.
+    EntityAddress,
+    /// `pointer`: runs what follows as that machine.
+    Become,
+    /// `first, second, rest -> out`, then any operands that only have to be alive.
+    Thunk(Box<CallSite>),
+
+    /// `arguments… -> out`. The arguments are in their outgoing positions.
+    Call(RoutineId),
+    /// `arguments…`, which take this many slots.
+    TailCall(RoutineId, u32),
+    /// `[result]` of this many slots.
+    Return(u32),
+    /// Ends a run that Rust started, with this answer.
+    Finish(bool),
+    /// `-> [message]`: ends the run for now. The thunk before it has said what to wait for.
+    Suspend,
+}
+
+/// Which slots of a list's element are meant.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Element {
+    pub stride: u32,
+    pub offset: u32,
+    pub size: u32,
+}
+
+/// The node that an instruction came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Site {
+    /// None in a routine that only sets variables.
+    pub body: Option<BodyId>,
+    pub node: NodeId,
+    /// The input whose link converts, if it is that.
+    pub input: Option<u32>,
+    /// The call that this body was inlined at.
+    pub caller: Option<SiteId>,
+}
+
+/// A function, a handler or the like.
+#[derive(Default)]
+pub(crate) struct Routine {
+    pub code: Vec<Instruction>,
+    pub locals: Vec<Local>,
+    pub label_count: u32,
+    /// The slots of the frame. A callee's starts one slot above, after the return address.
+    pub frame: u32,
+    /// The slots that it may touch, with those of outgoing arguments.
+    pub extent: u32,
+    /// The budget spent on calling it.
+    pub cost: u32,
+    /// What to release if it faults or is cancelled.
+    pub owned: Vec<Owned>,
+}
+
+/// A local that owns its value on entry to each instruction of `start..end`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Owned {
+    pub local: LocalId,
+    pub start: u32,
+    pub end: u32,
+    /// Whether the last of those is a call that takes it, so that it is the callee's once the call is under way.
+    pub passed: bool,
+}
+
+impl Place {
+    pub fn local(local: LocalId) -> Place {
+        Place { space: Space::Local(local), offset: 0 }
+    }
+
+    pub fn plus(self, slots: u32) -> Place {
+        Place { offset: self.offset + slots, ..self }
+    }
+
+    /// The local that it is in, or is reached through.
+    pub fn base(self) -> Option<LocalId> {
+        match self.space {
+            Space::Local(local) | Space::Pointer(local) => Some(local),
+            _ => None,
+        }
+    }
+
+    pub fn is_indirect(self) -> bool {
+        matches!(self.space, Space::Entity | Space::Pointer(_))
+    }
+}
+
+impl LocalId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Instruction {
+    pub fn new(op: Op, operands: &[Place], site: SiteId) -> Instruction {
+        Instruction { op, out: None, defines: false, operands: operands.into(), consumes: 0, cost: 0, site }
+    }
+
+    /// The local that it gives a new value.
+    pub fn defined(&self) -> Option<LocalId> {
+        self.out.filter(|_| self.defines).and_then(Place::base)
+    }
+
+    /// The locals that must be alive for it, with repeats.
+    pub fn used<'a>(&'a self, locals: &'a [Local]) -> impl Iterator<Item = LocalId> + 'a {
+        let places = self.operands.iter().copied().chain(self.out.filter(|_| !self.defines));
+        places
+            .filter_map(Place::base)
+            .flat_map(|local| std::iter::successors(Some(local), |it| locals[it.index()].owner))
+    }
+
+    pub fn consumed(&self) -> impl Iterator<Item = LocalId> + '_ {
+        self.operands[self.operands.len() - self.consumes as usize..].iter().filter_map(|place| place.base())
+    }
+}
+
+impl Op {
+    pub fn targets(&self) -> &[Label] {
+        match self {
+            Op::Jump(label) | Op::Branch(_, label) | Op::Step { body: label, .. } => std::slice::from_ref(label),
+            Op::Switch { labels, .. } => labels,
+            _ => &[],
+        }
+    }
+
+    pub fn targets_mut(&mut self) -> &mut [Label] {
+        match self {
+            Op::Jump(label) | Op::Branch(_, label) | Op::Step { body: label, .. } => std::slice::from_mut(label),
+            Op::Switch { labels, .. } => labels,
+            _ => &mut [],
+        }
+    }
+
+    pub fn falls_through(&self) -> bool {
+        !matches!(self, Op::Jump(_) | Op::Switch { .. } | Op::TailCall(..) | Op::Return(_) | Op::Finish(_))
+    }
+}

@@ -1,0 +1,174 @@
+//! Run-time errors.
+
+use std::fmt;
+
+use versa_lang::diagnostic::{Location, Renderer, Report, Severity};
+
+/// Why running code has to stop. It is one pointer wide, so a `Result` of it comes back in a register.
+#[derive(Debug)]
+pub struct Fault(Box<Cause>);
+
+#[derive(Debug)]
+struct Cause {
+    kind: FaultKind,
+    message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FaultKind {
+    Overflow,
+    DivisionByZero,
+    OutOfRange,
+    MissingKey,
+    Conversion,
+    DeadHandle,
+    Assertion,
+    InvalidValue,
+    InvalidUse,
+    WorkLimit,
+    MemoryLimit,
+    DepthLimit,
+    Host,
+}
+
+impl Fault {
+    #[cold]
+    #[inline(never)]
+    pub fn new(kind: FaultKind, message: impl fmt::Display) -> Fault {
+        Fault(Box::new(Cause { kind, message: message.to_string() }))
+    }
+
+    pub fn kind(&self) -> FaultKind {
+        self.0.kind
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn index(index: i64, length: usize) -> Fault {
+        Fault::new(FaultKind::OutOfRange, format_args!("index {index} is out of range: the length is {length}"))
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn out_of_work() -> Fault {
+        Fault::new(FaultKind::WorkLimit, "the machine has used up its budget of work for this frame")
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn out_of_memory() -> Fault {
+        Fault::new(FaultKind::MemoryLimit, "the scripts have used up their memory")
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn too_deep() -> Fault {
+        Fault::new(FaultKind::DepthLimit, "the calls nest deeper than the limit")
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())
+    }
+}
+
+impl std::error::Error for Fault {}
+
+impl FaultKind {
+    /// A name that never changes, so tools may match on it.
+    pub fn code(self) -> &'static str {
+        self.describe().0
+    }
+
+    pub fn help(self) -> Option<&'static str> {
+        Some(self.describe().1).filter(|help| !help.is_empty())
+    }
+
+    fn describe(self) -> (&'static str, &'static str) {
+        match self {
+            FaultKind::Overflow => ("overflow", "use `float`, or `wrapping_add` and `wrapping_mul` to wrap around"),
+            FaultKind::DivisionByZero => ("division-by-zero", "test the divisor first; `/` gives `inf` instead"),
+            FaultKind::OutOfRange => ("out-of-range", "compare with `.len()` first; a list's `.get(i)` gives `none`"),
+            FaultKind::MissingKey => ("missing-key", "test `key in map` first, or use `map.get(key) ?? fallback`"),
+            FaultKind::Conversion => ("failed-conversion", "use `as?` to get `none` where it fails"),
+            FaultKind::DeadHandle => ("dead-handle", "test `.alive` first, or use `?.` or `if let`"),
+            FaultKind::Assertion => ("failed-assertion", ""),
+            FaultKind::InvalidValue => ("invalid-value", ""),
+            FaultKind::InvalidUse => ("invalid-use", ""),
+            FaultKind::WorkLimit => (
+                "work-limit",
+                "end the loop or put a `wait` in it; `work_per_frame` under `[limits]` in versa.toml sets the budget",
+            ),
+            FaultKind::MemoryLimit => (
+                "memory-limit",
+                "look for something that only grows; `memory_mib` under `[limits]` in versa.toml sets the cap",
+            ),
+            FaultKind::DepthLimit => (
+                "depth-limit",
+                "end the recursion, or write it as `return f(…)`; `call_depth` under `[limits]` in versa.toml sets the limit",
+            ),
+            FaultKind::Host => ("host-error", ""),
+        }
+    }
+}
+
+/// A run-time error as the host receives it.
+#[derive(Debug)]
+pub struct FaultReport {
+    pub fault: Fault,
+    /// The dotted path of the state whose code was running, starting with its machine; none in `main` or a test.
+    pub state: Option<String>,
+    /// The calls under way, innermost first. There is always one.
+    pub stack: Vec<StackFrame>,
+    pub frame: u64,
+}
+
+#[derive(Debug)]
+pub struct StackFrame {
+    /// Such as `fn heal` or `Guard.Patrol: on update`.
+    pub body: String,
+    pub location: Location,
+    /// How many times in a row it stands on the stack.
+    pub repeats: usize,
+}
+
+impl FaultReport {
+    pub fn location(&self) -> &Location {
+        &self.stack[0].location
+    }
+
+    /// The error with its source line, state path and call stack.
+    pub fn render(&self, renderer: &mut Renderer) -> String {
+        const SHOWN_AT_EACH_END: usize = 8;
+        let mut note = match &self.state {
+            Some(state) => format!("in state {state}, frame {}; the machine has stopped\n", self.frame),
+            None => String::new(),
+        };
+        note += "call stack, innermost first:";
+        let hidden = SHOWN_AT_EACH_END..self.stack.len().saturating_sub(SHOWN_AT_EACH_END);
+        for (index, call) in self.stack.iter().enumerate() {
+            if !hidden.contains(&index) {
+                let repeats = if call.repeats > 1 { format!(" ({} times)", call.repeats) } else { String::new() };
+                note += &format!("\n  {} at {}{repeats}", call.body, renderer.place(&call.location));
+            } else if index == hidden.start {
+                note += &format!("\n  … {} more", hidden.len());
+            }
+        }
+        renderer.report(&Report {
+            severity: Severity::Error,
+            code: self.fault.kind().code(),
+            message: self.fault.message(),
+            location: self.location(),
+            label: "here",
+            related: &[],
+            help: self.fault.kind().help(),
+            notes: vec![note],
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! The interpreter: each instruction holds the address of its handler, and each handler jumps to the next.
+//!
+//! The rules that keep it sound:
+//!
+//! - Code comes only from `encode`, which takes it only from the compiler, so every operand is in bounds and of the
+//!   type that its handler reads. Nothing is checked again here.
+//! - A handler faults before it writes or consumes anything, so the table of owned locals is right at every fault.
+//! - Script calls push frames on the world's stack and never recurse in Rust.
+//! - A handler keeps nothing on the native stack past its jump, so the jump compiles to a tail call. `build.rs`
+//!   says where that is relied on.
+
+mod encode;
+mod handlers;
+mod unwind;
+
+use std::ptr::null_mut;
+
+pub(crate) use encode::Code;
+
+use crate::Fault;
+use crate::value::Slot;
+use crate::world::{Engine, Instance};
+
+/// The start of a world's block, which the file-level variables and the constants follow.
+#[repr(C)]
+pub(crate) struct Registers {
+    pub fuel: i64,
+    pub calls_left: i64,
+    /// The highest address at which a frame may start.
+    pub stack_limit: *mut Slot,
+    pub engine: *mut Engine,
+    /// While a thunk runs: the running machine, and where the next frame would start.
+    pub machine: Instance,
+    pub top: *mut Slot,
+    /// Where the last run stopped.
+    pub instruction: *const Instruction,
+    pub stopped_frame: *mut Slot,
+    pub fault: Option<Fault>,
+    /// The result of a routine that computes a time.
+    pub seconds: f64,
+    pub frame: i64,
+    pub real_delta: f64,
+    pub world_scale: f64,
+}
+
+pub(crate) const REGISTER_SLOTS: u32 = (size_of::<Registers>() / size_of::<Slot>()) as u32;
+
+impl Registers {
+    pub fn new(machine: Instance, stack_limit: *mut Slot) -> Registers {
+        Registers {
+            fuel: 0,
+            calls_left: 0,
+            stack_limit,
+            engine: null_mut(),
+            machine,
+            top: null_mut(),
+            instruction: std::ptr::null(),
+            stopped_frame: null_mut(),
+            fault: None,
+            seconds: 0.0,
+            frame: 0,
+            real_delta: 0.0,
+            world_scale: 1.0,
+        }
+    }
+}
+
+/// Operands are byte offsets. A field that an instruction has no operand for holds what its handler documents.
+#[derive(Clone, Copy)]
+#[repr(C, align(32))]
+pub(crate) struct Instruction {
+    handler: Handler,
+    a: u32,
+    b: u32,
+    c: u32,
+    out: u32,
+    wide: u64,
+}
+
+type Handler = unsafe fn(*const Instruction, *mut Slot, Instance, *mut Registers) -> Exit;
+
+/// How a run ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Exit {
+    No,
+    Yes,
+    Suspended,
+    Faulted,
+    /// The handler has left the next position in the registers, for the loop to go on from.
+    #[cfg(not(tail_calls))]
+    Continue,
+}
+
+/// Runs from `instruction` until the routine that Rust started finishes, suspends or faults.
+///
+/// # Safety
+/// `frame` must be on the stack of the world that `registers` belongs to, with what the code expects in it, and
+/// `machine` must be of the chart that the code was compiled for.
+#[inline(always)]
+pub(crate) unsafe fn execute(
+    instruction: *const Instruction,
+    frame: *mut Slot,
+    machine: Instance,
+    registers: *mut Registers,
+) -> Exit {
+    // SAFETY: as the caller promises.
+    unsafe {
+        #[cfg_attr(tail_calls, expect(unused_mut))]
+        let mut exit = ((*instruction).handler)(instruction, frame, machine, registers);
+        #[cfg(not(tail_calls))]
+        while exit == Exit::Continue {
+            let Registers { instruction, stopped_frame, machine, .. } = *registers;
+            exit = ((*instruction).handler)(instruction, stopped_frame, machine, registers);
+        }
+        exit
+    }
+}
+
+impl Instruction {
+    /// For a `Suspend`: the slots of its frame, and the offset at which the awaited message goes.
+    pub fn suspension(&self) -> (usize, usize) {
+        (self.wide as usize, self.out as usize / size_of::<Slot>())
+    }
+}

@@ -1,0 +1,103 @@
+//! What a registered function can ask of the world that calls it.
+
+use std::marker::PhantomData;
+
+use versa_lang::schema::NativeParameter;
+
+use super::marshal::{Argument, Operands};
+use super::{Item, TypeParameter};
+use crate::Fault;
+use crate::interpreter::Registers;
+use crate::value::{self, Printer};
+use crate::world::{Engine, Handle, Level};
+
+/// The running world. A function gets one by having a parameter of this type, which scripts don't see.
+pub struct Context<'a> {
+    registers: *mut Registers,
+    call: PhantomData<&'a mut ()>,
+}
+
+// SAFETY: it takes no operand, and describes none.
+unsafe impl Argument for Context<'_> {
+    type Item<'a> = Context<'a>;
+
+    fn describe() -> Option<NativeParameter> {
+        None
+    }
+
+    #[inline(always)]
+    unsafe fn read<'a>(operands: &mut Operands<'a>) -> Context<'a> {
+        Context { registers: operands.registers, call: PhantomData }
+    }
+}
+
+impl Context<'_> {
+    #[inline(always)]
+    fn registers(&mut self) -> &mut Registers {
+        // SAFETY: the interpreter is paused in this call, and no borrow outlives one of our methods.
+        unsafe { &mut *self.registers }
+    }
+
+    fn engine(&mut self) -> &mut Engine {
+        // SAFETY: as above.
+        unsafe { &mut *self.registers().engine }
+    }
+
+    /// Takes from the machine's budget. A function whose time grows with its arguments spends about one unit for
+    /// each element, so that no loop around it can hang the game.
+    #[inline(always)]
+    pub fn spend(&mut self, work: usize) -> Result<(), Fault> {
+        value::spend(&mut self.registers().fuel, work)
+    }
+
+    /// Fails unless a result of this many bytes would fit under the world's cap.
+    pub fn check_room(&self, bytes: usize) -> Result<(), Fault> {
+        if bytes > value::heap::room() / 2 { Err(Fault::out_of_memory()) } else { Ok(()) }
+    }
+
+    /// The next 64 bits of the running machine's random stream.
+    pub fn random_bits(&mut self) -> u64 {
+        self.registers().machine.random_bits()
+    }
+
+    /// Adds a value to `out` as `print` shows it.
+    pub fn show<G: TypeParameter>(&mut self, item: Item<'_, G>, out: &mut String) -> Result<(), Fault> {
+        // SAFETY: an item is a valid value of its shape.
+        unsafe { Printer { out, fuel: &mut self.registers().fuel, decimals: None }.show(item.slots, item.shape) }
+    }
+
+    /// Compares as `==` does.
+    pub fn equal<'a, G: TypeParameter>(&mut self, a: Item<'a, G>, b: Item<'a, G>) -> Result<bool, Fault> {
+        // SAFETY: items are valid values of their shapes.
+        Ok(std::ptr::eq(a.shape, b.shape)
+            && unsafe { value::equal(a.slots, b.slots, a.shape, &mut self.registers().fuel) }?)
+    }
+
+    /// Lends an empty buffer that keeps its room from call to call.
+    pub fn with_buffer<R>(&mut self, work: impl FnOnce(&mut Self, &mut String) -> R) -> R {
+        let mut buffer = self.engine().take_buffer();
+        let result = work(self, &mut buffer);
+        self.engine().buffer = buffer;
+        result
+    }
+
+    /// Hands a line to the host.
+    pub fn log(&mut self, level: Level, category: &str, text: &str) -> Result<(), Fault> {
+        /// Output takes far longer than an instruction, and a loop that prints should stop as soon as one that adds.
+        const LINE_WORK: usize = 500;
+        self.spend(LINE_WORK + text.len())?;
+        self.engine().host.log(level, category, text)
+    }
+
+    // These two run script code, which could free what another operand borrows, so they aren't public.
+
+    pub(crate) fn tick(&mut self, seconds: f64, frames: i64) -> Result<(), Fault> {
+        let caller = self.registers().machine;
+        self.engine().tick_from_script(caller, seconds, frames)
+    }
+
+    pub(crate) fn destroy(&mut self, entity: Handle) {
+        let caller = self.registers().machine;
+        self.engine().destroy_from_script(caller, entity);
+    }
+}

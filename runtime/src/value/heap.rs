@@ -1,0 +1,171 @@
+//! Counted objects, and the meter that holds a world's memory under its cap.
+
+use std::alloc::{self, Layout};
+use std::cell::Cell;
+
+use smallvec::SmallVec;
+
+use super::{Slot, list, map, text};
+use crate::Fault;
+
+/// The start of every object.
+#[repr(C)]
+pub(super) struct Header {
+    pub references: usize,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    Text,
+    List,
+    Map,
+}
+
+impl Header {
+    pub fn new(kind: Kind) -> Header {
+        Header { references: 1, kind }
+    }
+}
+
+thread_local! {
+    /// The bytes left to the world that is running on this thread. It is kept here so that a value can be dropped
+    /// with no world at hand.
+    static ROOM: Cell<isize> = const { Cell::new(isize::MAX / 2) };
+}
+
+/// Makes `room` the meter, and gives the one that it replaces.
+pub(crate) fn swap_meter(room: isize) -> isize {
+    ROOM.replace(room)
+}
+
+pub(crate) fn room() -> usize {
+    ROOM.get().max(0) as usize
+}
+
+/// Counts `bytes` against the cap.
+#[inline]
+pub(crate) fn reserve(bytes: usize) -> Result<(), Fault> {
+    if bytes > room() {
+        return Err(Fault::out_of_memory());
+    }
+    ROOM.set(ROOM.get() - bytes as isize);
+    Ok(())
+}
+
+#[inline]
+pub(crate) fn unreserve(bytes: usize) {
+    ROOM.set(ROOM.get().saturating_add(bytes as isize));
+}
+
+/// Makes room for `more` items in a vector whose whole capacity is counted against the cap.
+#[inline]
+pub(crate) fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<(), Fault> {
+    #[cold]
+    fn enlarge<T>(items: &mut Vec<T>, more: usize) -> Result<(), Fault> {
+        let capacity = (items.len() + more).max(items.capacity() * 2);
+        reserve((capacity - items.capacity()) * size_of::<T>())?;
+        items.reserve_exact(capacity - items.len());
+        Ok(())
+    }
+    if items.capacity() - items.len() < more { enlarge(items, more) } else { Ok(()) }
+}
+
+fn layout(bytes: usize) -> Layout {
+    // SAFETY: the size has passed `reserve`, so it is far below `isize::MAX`.
+    unsafe { Layout::from_size_align_unchecked(bytes, align_of::<Slot>()) }
+}
+
+/// `bytes` must not be zero.
+#[inline]
+pub(crate) fn allocate(bytes: usize) -> Result<*mut u8, Fault> {
+    reserve(bytes)?;
+    // SAFETY: every caller asks for at least a header.
+    granted(unsafe { alloc::alloc(layout(bytes)) }, bytes)
+}
+
+/// # Safety
+/// `block` must have been allocated here with `old` bytes, which is less than `new`.
+pub(super) unsafe fn reallocate(block: *mut u8, old: usize, new: usize) -> Result<*mut u8, Fault> {
+    reserve(new - old)?;
+    // SAFETY: as the caller promises.
+    granted(unsafe { alloc::realloc(block, layout(old), new) }, new - old)
+}
+
+#[inline]
+fn granted(block: *mut u8, reserved: usize) -> Result<*mut u8, Fault> {
+    if block.is_null() {
+        unreserve(reserved);
+        return Err(Fault::out_of_memory());
+    }
+    Ok(block)
+}
+
+/// # Safety
+/// `block` must have been allocated here with `bytes`.
+#[inline]
+pub(crate) unsafe fn free(block: *mut u8, bytes: usize) {
+    unreserve(bytes);
+    // SAFETY: as the caller promises.
+    unsafe { alloc::dealloc(block, layout(bytes)) }
+}
+
+/// The object that a counted slot points to. It points to none if it is empty or a short string.
+#[inline(always)]
+pub(super) fn object(slot: Slot) -> Option<*mut Header> {
+    (slot != 0 && slot & 1 == 0).then_some(slot as *mut Header)
+}
+
+/// # Safety
+/// `slot` must be a valid counted slot.
+#[inline(always)]
+pub(crate) unsafe fn retain(slot: Slot) {
+    if let Some(header) = object(slot) {
+        // SAFETY: the object is alive.
+        unsafe { (*header).references += 1 };
+    }
+}
+
+/// # Safety
+/// `slot` must be a valid counted slot that the caller owns, and gives up.
+#[inline(always)]
+pub(crate) unsafe fn release(slot: Slot) {
+    // SAFETY: as the caller promises.
+    unsafe {
+        if let Some(header) = let_go(slot) {
+            destroy(header);
+        }
+    }
+}
+
+/// Drops a reference, and gives the object if it was the last.
+#[inline(always)]
+unsafe fn let_go(slot: Slot) -> Option<*mut Header> {
+    // SAFETY: the object is alive until now.
+    object(slot).filter(|&header| unsafe {
+        (*header).references -= 1;
+        (*header).references == 0
+    })
+}
+
+/// Frees an object and all that only it holds, in a loop, since a linked list can be millions deep.
+#[inline(never)]
+unsafe fn destroy(mut header: *mut Header) {
+    let mut pending: SmallVec<[*mut Header; 8]> = SmallVec::new();
+    loop {
+        // SAFETY: nothing refers to the object, and it owned a reference in each slot that it reports.
+        unsafe {
+            let held = |slot| match let_go(slot) {
+                Some(inner) if matches!((*inner).kind, Kind::Text) => text::free(inner.cast()),
+                inner => pending.extend(inner),
+            };
+            match (*header).kind {
+                Kind::Text => text::free(header.cast()),
+                Kind::List => list::free(header.cast(), held),
+                Kind::Map => map::free(header.cast(), held),
+            }
+        }
+        let Some(next) = pending.pop() else { return };
+        header = next;
+    }
+}

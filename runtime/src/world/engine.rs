@@ -1,0 +1,354 @@
+//! The state of one world, and the running of compiled code in it.
+
+use std::alloc::{self, Layout};
+use std::ops::Range;
+use std::sync::Arc;
+
+use versa_lang::config::Limits;
+
+use super::clock::Clocks;
+use super::entities::{Entities, Handle};
+use super::host::Host;
+use super::instance::{FAILED, Instance, Pool};
+use super::messages::Queue;
+use super::waits::Wake;
+use super::{Settings, Turn};
+use crate::compile::chart::StateIndex;
+use crate::compile::ir::RoutineId;
+use crate::interpreter::{Exit, Instruction, Registers, execute};
+use crate::value::{Slot, Text, heap};
+use crate::{Fault, FaultReport, Program, StackFrame};
+
+pub(crate) struct Engine {
+    pub entities: Entities,
+    pub host: Box<dyn Host>,
+    /// Scratch space for putting a string together.
+    pub buffer: String,
+    /// What the running handler waits for next, or last waited for.
+    pub wake: Wake,
+
+    /// The machines in spawn order, with gaps where some have been destroyed.
+    pub(super) schedule: Vec<Scheduled>,
+    pub(super) gaps: usize,
+    /// The part of the schedule that this frame has yet to reach.
+    pub(super) awaiting_turn: Range<usize>,
+    pub(super) clocks: Clocks,
+    /// The messages to all that arrive in the next frame, for the machines that are spawned before it.
+    pub(super) broadcasts: Queue,
+    pub(super) rescaled: Vec<(Handle, u32)>,
+    /// The entities to destroy, in call order.
+    pub(super) doomed: Vec<Handle>,
+    /// Scratch space for walking a tree of entities.
+    pub(super) dying: Vec<Handle>,
+    /// Scratch space: the exited states whose variables the firing transitions' actions may still read.
+    pub(super) exited: Vec<StateIndex>,
+    pub(super) pools: Vec<Pool>,
+    pub(super) spare_stacks: Vec<Vec<Slot>>,
+    /// The machine that `main` and tests run as.
+    pub(super) main: Instance,
+    pub(super) machines_spawned: u64,
+    pub(super) faults: usize,
+    pub(super) limits: Limits,
+    pub(super) seed: u64,
+    pub(super) tracing: bool,
+
+    /// Where on the stack a run starts, and how many calls it may make.
+    pub(super) base: *mut Slot,
+    calls_left: i64,
+    /// The registers, the file-level variables and the constants.
+    block: Block,
+    stack: Block,
+    /// Last, because all the above points into it.
+    program: Arc<Program>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Scheduled {
+    /// The world's time from which the machine needs a turn.
+    pub wake: f64,
+    pub machine: Option<Instance>,
+}
+
+/// The machine's turn can't go on: it has failed or finished, or is stuck in a cycle.
+pub(super) struct Halt;
+
+/// Zeroed slots, whose pages cost nothing until they are touched.
+struct Block(*mut Slot, Layout);
+
+impl Block {
+    fn new(slots: usize) -> Block {
+        let layout = Layout::array::<Slot>(slots).expect("the size is bounded by the program's limits");
+        // SAFETY: neither block is empty.
+        let slots = unsafe { alloc::alloc_zeroed(layout) };
+        if slots.is_null() {
+            alloc::handle_alloc_error(layout);
+        }
+        Block(slots.cast(), layout)
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        // SAFETY: it was allocated with this layout.
+        unsafe { alloc::dealloc(self.0.cast(), self.1) }
+    }
+}
+
+impl Engine {
+    /// The caller's meter must have room for the program's constants.
+    pub(super) fn new(program: Arc<Program>, settings: Settings, host: Box<dyn Host>) -> Result<Engine, Fault> {
+        let Settings { limits, seed, trace } = settings;
+        let (compiled, entities) = (&program.compiled, Entities::default());
+        let mut pools: Vec<Pool> = compiled.charts.iter().map(|_| Pool::default()).collect();
+        let main_chart = compiled.charts.len() - 1;
+        let texts = compiled.constants.texts.iter().map(|(text, &offset)| Ok((Text::new(text)?, offset)));
+        let texts = texts.collect::<Result<Vec<_>, Fault>>()?;
+        let mut main = pools[main_chart].take(&compiled.charts[main_chart], entities.stand_in(), seed)?;
+        main.handle = Handle(0);
+
+        // Past the limit there is room for a message, a frame and that frame's outgoing arguments.
+        let largest_message = program.message_shapes.iter().map(|shape| shape.size).max().unwrap_or(0);
+        let largest = program.code.largest_frame + largest_message + 1;
+        let usable = (largest * (limits.call_depth as usize + 1)).min(heap::room() / 4 / size_of::<Slot>());
+        let stack = Block::new(usable + 3 * largest);
+        let block = Block::new(compiled.constants_start as usize + compiled.constants.slots.len());
+        // SAFETY: the block has room for the registers, and for the constants at their offset.
+        unsafe {
+            block.0.cast::<Registers>().write(Registers::new(main, stack.0.add(usable)));
+            let constants = block.0.add(compiled.constants_start as usize);
+            constants.copy_from(compiled.constants.slots.as_ptr(), compiled.constants.slots.len());
+            texts.into_iter().for_each(|(text, offset)| *constants.add(offset as usize) = text.into_slot());
+        }
+        Ok(Engine {
+            entities,
+            host,
+            buffer: String::new(),
+            wake: Wake::Frame,
+            schedule: Vec::new(),
+            gaps: 0,
+            awaiting_turn: 0..0,
+            clocks: Clocks::default(),
+            broadcasts: Queue::default(),
+            rescaled: Vec::new(),
+            doomed: Vec::new(),
+            dying: Vec::new(),
+            exited: Vec::new(),
+            pools,
+            spare_stacks: Vec::new(),
+            main,
+            machines_spawned: 0,
+            faults: 0,
+            limits,
+            seed,
+            tracing: trace,
+            base: stack.0,
+            calls_left: limits.call_depth.into(),
+            block,
+            stack,
+            program,
+        })
+    }
+
+    /// The program is shared and never changes, and this engine holds it until it is dropped.
+    #[inline(always)]
+    pub(super) fn program<'p>(&self) -> &'p Program {
+        // SAFETY: as above; no caller lets the reference leave the engine.
+        unsafe { &*Arc::as_ptr(&self.program) }
+    }
+
+    #[inline(always)]
+    pub(super) fn registers(&mut self) -> &mut Registers {
+        // SAFETY: they start the block.
+        unsafe { &mut *self.block.0.cast() }
+    }
+
+    /// The scratch string, emptied. One that has grown large is let go.
+    pub fn take_buffer(&mut self) -> String {
+        let mut buffer = std::mem::take(&mut self.buffer);
+        buffer.clear();
+        buffer.shrink_to(1 << 16);
+        buffer
+    }
+
+    /// Runs `work` on top of the script code that has called into the engine, which then goes on as it was.
+    pub(super) fn nested<R>(&mut self, work: impl FnOnce(&mut Engine) -> R) -> R {
+        let Registers { fuel, calls_left, top, machine, .. } = *self.registers();
+        let outer = (self.base, self.calls_left, self.wake);
+        (self.base, self.calls_left) = (top, calls_left - 1);
+        self.registers().calls_left = calls_left - 1;
+        let result = versa_lang::with_stack(|| work(self));
+        (self.base, self.calls_left, self.wake) = outer;
+        let registers = self.registers();
+        (registers.fuel, registers.calls_left, registers.top, registers.machine) = (fuel, calls_left, top, machine);
+        result
+    }
+
+    /// Fails if the calling script has no room left for [`Engine::nested`].
+    #[inline]
+    pub(super) fn check_depth(&mut self) -> Result<(), Fault> {
+        let registers = self.registers();
+        if registers.calls_left <= 0 || registers.top > registers.stack_limit { Err(Fault::too_deep()) } else { Ok(()) }
+    }
+
+    /// Runs `main`, a test or a file-level variable's value, and tells whether it ran to its end.
+    pub(super) fn run_outside_machines(&mut self, routine: RoutineId) -> bool {
+        let (main, calls_left) = (self.main, self.calls_left);
+        (self.registers().fuel, self.registers().calls_left) = (i64::MAX, calls_left);
+        debug_assert!(self.base == self.stack.0);
+        self.run(main, 0, routine).is_ok()
+    }
+
+    /// Prepares the registers for a machine that the host, and no script, has set going.
+    pub(super) fn start_from_host(&mut self) {
+        self.registers().calls_left = self.calls_left;
+    }
+
+    /// Gives a machine its budget for a frame, a spawn or its exit.
+    #[inline(always)]
+    pub(super) fn start_turn(&mut self, machine: Instance) -> Turn {
+        self.registers().fuel = self.limits.work_per_frame.min(i64::MAX as u64) as i64;
+        Turn::new(machine)
+    }
+
+    /// Runs a routine of `state`. A condition gives its answer.
+    #[inline(always)]
+    pub(super) fn run(&mut self, machine: Instance, state: StateIndex, routine: RoutineId) -> Result<bool, Halt> {
+        self.run_in(self.base, machine, state, routine)
+    }
+
+    /// The same, with the frame at `frame`, where a message's fields or a `during`'s progress already are.
+    #[inline(always)]
+    pub(super) fn run_in(
+        &mut self,
+        frame: *mut Slot,
+        machine: Instance,
+        state: StateIndex,
+        routine: RoutineId,
+    ) -> Result<bool, Halt> {
+        self.wake = Wake::Frame;
+        match self.execute(self.program().code.entry(routine), frame, machine) {
+            Exit::No => Ok(false),
+            Exit::Yes => Ok(true),
+            Exit::Suspended => self.add_waiter(machine, state, frame).map(|()| false),
+            _ => Err(self.faulted(machine, state, frame)),
+        }
+    }
+
+    /// Runs a routine that takes one number.
+    #[inline(always)]
+    pub(super) fn run_with(
+        &mut self,
+        number: f64,
+        machine: Instance,
+        state: StateIndex,
+        routine: RoutineId,
+    ) -> Result<bool, Halt> {
+        // SAFETY: there is always room for a frame at the base.
+        unsafe { *self.base = number.to_bits() };
+        self.run(machine, state, routine)
+    }
+
+    #[inline(always)]
+    pub(super) fn execute(&mut self, instruction: *const Instruction, frame: *mut Slot, machine: Instance) -> Exit {
+        let registers = self.block.0.cast::<Registers>();
+        // SAFETY: the routines of a chart are run only on its instances, in frames at or above the base, which is
+        // below the stack's limit by the checks in `check_depth`.
+        unsafe {
+            (*registers).engine = self;
+            execute(instruction, frame, machine, registers)
+        }
+    }
+
+    /// How many calls were under way when the last run stopped. The count is then set back for the next.
+    #[inline]
+    pub(super) fn take_depth(&mut self) -> u32 {
+        let calls_left = self.calls_left;
+        (calls_left - std::mem::replace(&mut self.registers().calls_left, calls_left)) as u32
+    }
+
+    /// Unwinds the run from `base` that has just faulted, and stops its machine.
+    #[cold]
+    pub(super) fn faulted(&mut self, machine: Instance, state: StateIndex, base: *mut Slot) -> Halt {
+        self.take_depth();
+        let (program, registers) = (self.program(), self.registers());
+        let fault = registers.fault.take().expect("a run that faults leaves its fault");
+        let mut sites = Vec::new();
+        if !registers.instruction.is_null() {
+            // SAFETY: the registers say where the run stopped.
+            unsafe {
+                program.code.unwind(registers.instruction, registers.stopped_frame, base, |site| sites.push(site))
+            };
+        }
+        self.fail(machine, state, fault, program.call_stack(&sites))
+    }
+
+    /// Stops a machine for a fault of one of its states, and tells the host.
+    #[cold]
+    pub(super) fn fail(
+        &mut self,
+        mut machine: Instance,
+        state: StateIndex,
+        fault: Fault,
+        mut stack: Vec<StackFrame>,
+    ) -> Halt {
+        let (program, chart) = (self.program(), machine.chart());
+        let path = (!machine.is_main()).then(|| program.state_path(chart, state, true));
+        if !machine.is_main() {
+            machine.status |= FAILED;
+            self.stop(machine);
+        }
+        if let Some(source) =
+            chart.states.get(state as usize).and_then(|state| state.source).filter(|_| stack.is_empty())
+        {
+            let (body, location) = (program.checked.state_path(source), program.checked[source].location.clone());
+            stack.push(StackFrame { body, location, repeats: 1 });
+        }
+        self.faults += 1;
+        let frame = self.registers().frame as u64;
+        self.host.fault(FaultReport { fault, state: path, stack, frame });
+        Halt
+    }
+
+    /// Takes a machine that has failed, finished or exited off the schedule, and drops what was waiting for it.
+    pub(super) fn stop(&mut self, mut machine: Instance) {
+        self.schedule[machine.order as usize].wake = f64::INFINITY;
+        let shapes = &self.program().message_shapes;
+        machine.inbox.clear(shapes);
+        if let Some(pending) = machine.pending_if_any() {
+            pending.requests.clear();
+            pending.own_messages.clear(shapes);
+            self.cancel_waiters(machine, None);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn wake_up(&mut self, machine: Instance) {
+        if machine.is_running() {
+            self.schedule[machine.order as usize].wake = f64::NEG_INFINITY;
+        }
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        let program = self.program();
+        for machine in self.schedule.clone().into_iter().filter_map(|scheduled| scheduled.machine) {
+            self.stop(machine);
+            self.recycle(machine);
+        }
+        self.broadcasts.clear(&program.message_shapes);
+        self.pools[program.compiled.charts.len() - 1].give(self.main);
+        // SAFETY: the variables are valid, if only as zeros, and the world owns them and its copies of the constants.
+        unsafe {
+            for global in &program.compiled.globals {
+                program
+                    .shapes
+                    .of(program.checked[global.variable].ty)
+                    .release(self.block.0.add(global.offset as usize));
+            }
+            for offset in program.compiled.constants.texts.values() {
+                heap::release(*self.block.0.add((program.compiled.constants_start + offset) as usize));
+            }
+        }
+    }
+}

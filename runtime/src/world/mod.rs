@@ -1,0 +1,152 @@
+//! A world: the entities and machines of one running program.
+//!
+//! [`World`] is the safe face of [`Engine`], which drives the state charts and runs their compiled routines.
+
+mod choosing;
+mod clock;
+mod engine;
+mod entities;
+mod firing;
+mod frame;
+mod host;
+mod instance;
+mod lifecycle;
+mod messages;
+mod trace;
+mod waits;
+
+use std::sync::Arc;
+
+use choosing::Turn;
+pub(crate) use clock::Span;
+pub(crate) use engine::Engine;
+pub(crate) use entities::Entity;
+pub use entities::Handle;
+pub use host::{Event, Host, Level, Trace, Warning};
+pub(crate) use instance::{FAILED, FINISHED, HEADER_SLOTS, Header, Instance};
+use versa_lang::config::Limits;
+use versa_lang::source::FileId;
+pub(crate) use waits::{Timeline, Wake};
+
+use crate::value::heap;
+use crate::{Fault, Program};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    pub limits: Limits,
+    /// The same seed gives the same random numbers.
+    pub seed: u64,
+    /// Whether to call [`Host::trace`].
+    pub trace: bool,
+}
+
+pub struct World {
+    /// Always there, until the world is dropped.
+    engine: Option<Box<Engine>>,
+    /// The bytes left under the cap.
+    room: isize,
+}
+
+/// A run-time error has stopped the code that was asked for. The host has had its report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stopped;
+
+/// A machine as the host sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct MachineInfo<'a> {
+    pub name: &'a str,
+    pub handle: Handle,
+    pub failed: bool,
+    pub finished: bool,
+}
+
+/// Makes a world's meter the thread's for as long as it lives.
+struct Metered<'a> {
+    room: &'a mut isize,
+    outer: isize,
+}
+
+impl Metered<'_> {
+    fn new(room: &mut isize) -> Metered<'_> {
+        Metered { outer: heap::swap_meter(*room), room }
+    }
+}
+
+impl Drop for Metered<'_> {
+    fn drop(&mut self) {
+        *self.room = heap::swap_meter(self.outer);
+    }
+}
+
+impl World {
+    /// An empty world, whose file-level variables are zeros until [`World::start`]. Fails only if the cap on
+    /// memory can't even hold the program's constants.
+    pub fn new(program: Arc<Program>, settings: Settings, host: impl Host + 'static) -> Result<World, Fault> {
+        let mut room = (settings.limits.memory_mib as isize) << 20;
+        let meter = Metered::new(&mut room);
+        let engine = Engine::new(program, settings, Box::new(host))?;
+        drop(meter);
+        Ok(World { engine: Some(Box::new(engine)), room })
+    }
+
+    fn engine(&self) -> &Engine {
+        self.engine.as_deref().expect("the engine is there until the world is dropped")
+    }
+
+    fn enter<R>(&mut self, work: impl FnOnce(&mut Engine) -> R) -> R {
+        let _meter = Metered::new(&mut self.room);
+        work(self.engine.as_deref_mut().expect("the engine is there until the world is dropped"))
+    }
+
+    /// Sets the file-level variables of `file` and of all that it imports.
+    pub fn start(&mut self, file: FileId) -> Result<(), Stopped> {
+        let program = self.engine().program();
+        let is_used = program.imported_by(file);
+        let mut globals =
+            program.compiled.globals.iter().filter(|it| is_used[program.checked[it.variable].scope.file.0 as usize]);
+        self.enter(|engine| globals.all(|global| engine.run_outside_machines(global.setup)))
+            .then_some(())
+            .ok_or(Stopped)
+    }
+
+    /// Runs a file's `main`, or one of its tests.
+    ///
+    /// # Panics
+    /// If `body` is neither.
+    pub fn run(&mut self, body: versa_lang::check::BodyId) -> Result<(), Stopped> {
+        let routine = self.engine().program().compiled.entries[&body];
+        self.enter(|engine| engine.run_outside_machines(routine)).then_some(()).ok_or(Stopped)
+    }
+
+    /// Runs one frame. Fails if `seconds` is negative or not finite.
+    pub fn tick(&mut self, seconds: f64) -> Result<(), Fault> {
+        let seconds = clock::valid_span(seconds, "a frame's step")?;
+        self.enter(|engine| {
+            engine.start_from_host();
+            engine.run_frame(seconds);
+        });
+        Ok(())
+    }
+
+    /// The machines that exist, in spawn order.
+    pub fn machines(&self) -> impl Iterator<Item = MachineInfo<'_>> {
+        self.engine().schedule.iter().filter_map(|scheduled| scheduled.machine).map(|machine| MachineInfo {
+            name: &machine.chart().name,
+            handle: machine.handle,
+            failed: machine.status & FAILED != 0,
+            finished: machine.status & FINISHED != 0,
+        })
+    }
+
+    /// How many run-time errors there have been.
+    pub fn fault_count(&self) -> usize {
+        self.engine().faults
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        let _meter = Metered::new(&mut self.room);
+        self.engine = None;
+    }
+}

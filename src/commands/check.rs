@@ -1,0 +1,82 @@
+use std::path::PathBuf;
+
+use serde::Serialize;
+use versa_lang::diagnostic::Diagnostic;
+use versa_lang::project::Project;
+use versa_runtime::Registry;
+
+use crate::console::{self, counted};
+use crate::workspace::Workspace;
+use crate::{Failure, Outcome};
+
+/// Reports faults without running anything
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Scripts, or folders to search for them
+    #[arg(default_value = ".")]
+    paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// End with status 1 on a warning too
+    #[arg(long)]
+    deny_warnings: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// Drawn for people, on standard error
+    Text,
+    /// One object a line, on standard output
+    Json,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let registry = Registry::standard();
+    let (mut errors, mut warnings) = (0, 0);
+    for workspace in Workspace::load_all(&arguments.paths)? {
+        let (checked, diagnostics) = versa_lang::check::check(&workspace.project, registry.schema());
+        match arguments.format {
+            Format::Text => console::show_diagnostics(workspace.project.sources(), &diagnostics),
+            Format::Json => diagnostics.iter().for_each(|it| console::line(&json(&workspace.project, it))),
+        }
+        let found = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+        (errors, warnings) = (errors + found, warnings + diagnostics.len() - found);
+        // The process is about to end, so freeing a large project node by node would be wasted time.
+        std::mem::forget((checked, workspace));
+    }
+    if arguments.format == Format::Text && errors + warnings > 0 {
+        console::error(&format!("{}, {}\n", counted(errors, "error"), counted(warnings, "warning")));
+    }
+    if errors > 0 || (arguments.deny_warnings && warnings > 0) { Err(Failure::Script) } else { Ok(()) }
+}
+
+fn json(project: &Project, diagnostic: &Diagnostic) -> String {
+    #[derive(Serialize)]
+    struct Line<'a> {
+        file: &'a str,
+        line: u32,
+        column: u32,
+        severity: &'a str,
+        code: &'a str,
+        message: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        help: Option<&'a str>,
+        /// A graph file has no lines, so this says where.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        node: Option<String>,
+    }
+
+    let source = project.source(diagnostic.location.file);
+    let place = source.line_column(diagnostic.location.span.start);
+    let line = Line {
+        file: &source.name,
+        line: place.map_or(1, |place| place.line),
+        column: place.map_or(1, |place| place.column),
+        severity: if diagnostic.is_error() { "error" } else { "warning" },
+        code: diagnostic.code.name(),
+        message: &diagnostic.message,
+        help: diagnostic.help.as_deref(),
+        node: diagnostic.location.node.as_ref().filter(|_| place.is_none()).map(ToString::to_string),
+    };
+    serde_json::to_string(&line).expect("strings and numbers always serialize")
+}

@@ -1,0 +1,123 @@
+//! Finds the scripts that a command was given, and the projects that they belong to.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use versa_lang::config::{self, Config};
+use versa_lang::diagnostic::{Code, Diagnostic, Location};
+use versa_lang::project::{Disk, EXTENSIONS, Project, decode};
+use versa_lang::source::{FileId, SourceFile};
+
+use crate::Failure;
+
+/// The given scripts that share a `versa.toml`, or have none.
+pub struct Workspace {
+    pub project: Project,
+    pub config: Config,
+    /// The scripts that were given, as opposed to only imported.
+    pub entries: Vec<FileId>,
+}
+
+/// A script that was named, or found in a folder that was.
+pub struct Script {
+    pub path: PathBuf,
+    /// Without a `versa.toml`, imports are sought in each folder from the script's up to this one.
+    top: PathBuf,
+}
+
+/// The scripts at `paths`, with each folder searched to any depth.
+pub fn find_scripts(paths: &[PathBuf]) -> Result<Vec<Script>, Failure> {
+    let unreadable = |path: &Path, error: &dyn std::fmt::Display| {
+        Failure::Usage(format!("can't read `{}`: {error}", path.display()))
+    };
+    let mut scripts = Vec::new();
+    for path in paths {
+        if !path.metadata().map_err(|error| unreadable(path, &error))?.is_dir() {
+            scripts.push(Script { path: path.clone(), top: folder_of(path).to_owned() });
+            continue;
+        }
+        let found = scripts.len();
+        let is_visible =
+            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible) {
+            let entry = entry.map_err(|error| unreadable(path, &error))?.into_path();
+            if entry.extension().is_some_and(|ending| EXTENSIONS.iter().any(|known| ending == *known))
+                && entry.is_file()
+            {
+                scripts.push(Script { path: entry, top: path.clone() });
+            }
+        }
+        if scripts.len() == found {
+            return Err(Failure::Usage(format!("there is no script in `{}`", path.display())));
+        }
+    }
+    Ok(scripts)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+/// The nearest folder around `folder` that has a `versa.toml`, spelled from the working directory where it can be.
+fn project_root(folder: &Path) -> Option<PathBuf> {
+    let absolute = Path::new(".").join(folder).canonicalize().ok()?;
+    let root = absolute.ancestors().find(|ancestor| ancestor.join(config::FILE_NAME).is_file())?;
+    let here = Path::new(".").canonicalize().unwrap_or_default();
+    Some(root.strip_prefix(here).unwrap_or(root).to_owned())
+}
+
+impl Workspace {
+    pub fn load_all(paths: &[PathBuf]) -> Result<Vec<Workspace>, Failure> {
+        let mut roots = BTreeMap::new();
+        let mut by_root: BTreeMap<Option<PathBuf>, Vec<Script>> = BTreeMap::new();
+        for script in find_scripts(paths)? {
+            let root =
+                roots.entry(folder_of(&script.path).to_owned()).or_insert_with_key(|folder| project_root(folder));
+            by_root.entry(root.clone()).or_default().push(script);
+        }
+        Ok(by_root.into_iter().map(|(root, scripts)| Workspace::load(root, &scripts)).collect())
+    }
+
+    pub fn load_one(path: &Path) -> Result<Workspace, Failure> {
+        if path.is_dir() {
+            return Err(Failure::Usage(format!("`{}` is a folder; name one script in it", path.display())));
+        }
+        Ok(Workspace::load_all(&[path.to_owned()])?.remove(0))
+    }
+
+    fn load(root: Option<PathBuf>, scripts: &[Script]) -> Workspace {
+        let mut project = Project::default();
+        let load = |script: &Script| {
+            let up_to_top = folder_of(&script.path).ancestors().take_while(|folder| folder.starts_with(&script.top));
+            let roots: Vec<PathBuf> =
+                root.clone().map_or_else(|| up_to_top.map(Path::to_owned).collect(), |root| vec![root]);
+            project.load(&Disk, &script.path, &roots)
+        };
+        let mut entries: Vec<FileId> = scripts.iter().map(load).collect();
+        entries.sort_unstable();
+        entries.dedup();
+        let config = root.and_then(|root| read_config(&mut project, &root.join(config::FILE_NAME))).unwrap_or_default();
+        Workspace { project, config, entries }
+    }
+}
+
+/// A fault in the file becomes one of the project's diagnostics.
+fn read_config(project: &mut Project, path: &Path) -> Option<Config> {
+    let file = FileId(project.files.len() as u32);
+    let (text, fault) = match std::fs::read(path).map(|bytes| decode(bytes, file)) {
+        Ok(Ok(text)) => match Config::parse(&text, file) {
+            Ok(config) => return Some(config),
+            Err(fault) => (Some(text), *fault),
+        },
+        Ok(Err(undecodable)) => (Some(undecodable.readable), undecodable.diagnostic),
+        Err(error) => {
+            let location = Location { file, ..Location::default() };
+            (
+                None,
+                Diagnostic::error(Code::InvalidConfig, location, format!("can't read `{}`: {error}", path.display())),
+            )
+        }
+    };
+    project.add_faulty(path, SourceFile::new(path.display().to_string(), text), fault);
+    None
+}

@@ -7,6 +7,7 @@ pub mod config;
 pub mod diagnostic;
 pub mod graph;
 pub mod lower;
+pub mod positions;
 pub mod project;
 pub mod schema;
 pub mod script;

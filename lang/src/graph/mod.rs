@@ -14,6 +14,7 @@ pub use kind::*;
 pub use outline::*;
 use smallvec::SmallVec;
 
+use crate::positions::Position;
 use crate::script::{Comment, Ident, Literal, Name, Notes, Script};
 use crate::source::Span;
 
@@ -48,6 +49,8 @@ pub struct Node {
     /// An expression's text, or a statement's up to its first block.
     pub span: Span,
     pub notes: Notes,
+    /// Where a person has put it. Without one, layout decides.
+    pub position: Option<Position>,
 }
 
 /// A data input.

@@ -100,7 +100,16 @@ impl Lowering {
     fn execute(&mut self, kind: NodeKind, inputs: Vec<Input>, outputs: Vec<Output>, span: Span) -> NodeId {
         let (node, count) = (self.next_id(), kind.exit_count());
         let exits = vec![Exit::default(); count];
-        self.nodes.push(Node { kind, executed: true, inputs, outputs, exits, span, notes: Notes::default() });
+        self.nodes.push(Node {
+            kind,
+            executed: true,
+            inputs,
+            outputs,
+            exits,
+            span,
+            notes: Notes::default(),
+            position: None,
+        });
         for exit in self.open.drain(..) {
             self.nodes[exit.node.index()].exits[exit.index as usize].links.push(node);
         }
@@ -113,7 +122,16 @@ impl Lowering {
 
     fn pull(&mut self, kind: NodeKind, inputs: Vec<Input>, span: Span) -> OutputId {
         let (node, notes) = (self.next_id(), Notes::default());
-        self.nodes.push(Node { kind, executed: false, inputs, outputs: Vec::new(), exits: Vec::new(), span, notes });
+        self.nodes.push(Node {
+            kind,
+            executed: false,
+            inputs,
+            outputs: Vec::new(),
+            exits: Vec::new(),
+            span,
+            notes,
+            position: None,
+        });
         OutputId { node, index: 0 }
     }
 

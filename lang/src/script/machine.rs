@@ -1,6 +1,7 @@
 //! The declarations that make up a state machine.
 
 use super::{Ident, Item, Notes, Parameter, Path};
+use crate::positions::Position;
 
 /// A `machine` or a `behaviour`.
 #[derive(Clone, Debug)]
@@ -17,6 +18,8 @@ pub struct State<B> {
     pub name: Ident,
     pub initial: bool,
     pub kind: StateKind,
+    /// Where a person has put it, in its parent's box. Without one, layout decides.
+    pub position: Option<Position>,
     pub members: Vec<Item<B>>,
     /// The comments after the last member.
     pub closing: Notes,

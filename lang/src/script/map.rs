@@ -56,8 +56,8 @@ fn item<A, B>(kind: ItemKind<A>, convert: Convert<A, B>) -> ItemKind<B> {
         ItemKind::Machine(declared) => ItemKind::Machine(machine(declared, convert)),
         ItemKind::Behaviour(declared) => ItemKind::Behaviour(machine(declared, convert)),
         ItemKind::Test(Test { name, body }) => ItemKind::Test(Test { body: convert(body, block(&name, &[])), name }),
-        ItemKind::State(State { name, initial, kind, members, closing }) => {
-            ItemKind::State(State { name, initial, kind, members: items(members, convert), closing })
+        ItemKind::State(State { name, initial, kind, position, members, closing }) => {
+            ItemKind::State(State { name, initial, kind, position, members: items(members, convert), closing })
         }
         ItemKind::Handler(declared) => ItemKind::Handler(handler(declared, convert)),
         ItemKind::Transition(Transition { any, target, on, after, when, priority, action }) => {

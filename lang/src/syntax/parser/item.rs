@@ -231,7 +231,17 @@ fn state<'a>(parts: &Parts<'a>) -> Rule<'a, Declared> {
         .then(parts.members.clone())
         .map(|(((_, initial, kind, _, name), head), members)| {
             let kind = kind.unwrap_or(StateKind::Plain);
-            (ItemKind::State(script::State { name, initial, kind, members, closing: Notes::default() }), head)
+            (
+                ItemKind::State(script::State {
+                    name,
+                    initial,
+                    kind,
+                    position: None,
+                    members,
+                    closing: Notes::default(),
+                }),
+                head,
+            )
         })
         .boxed()
 }

@@ -12,7 +12,7 @@ use versa_lang::project::Project;
 use versa_lang::script::{Item, ItemKind, Name};
 use versa_lang::source::FileId;
 use versa_lang::types::Type;
-use versa_runtime::{Program, Registry, Settings, World};
+use versa_runtime::{Host, Program, Registry, Settings, World};
 
 use crate::Failure;
 use crate::console::{self, Console};
@@ -45,7 +45,11 @@ pub enum Start {
 }
 
 pub fn new_world(program: &Arc<Program>, settings: Settings, project: &Project) -> Result<World, Failure> {
-    World::new(program.clone(), settings, Console::new(project.sources())).map_err(|fault| {
+    new_world_with(program, settings, Console::new(project.sources()))
+}
+
+pub fn new_world_with(program: &Arc<Program>, settings: Settings, host: impl Host + 'static) -> Result<World, Failure> {
+    World::new(program.clone(), settings, host).map_err(|fault| {
         console::error(&format!("error: {fault} before starting; raise `memory_mib` in versa.toml\n"));
         Failure::Script
     })

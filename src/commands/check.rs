@@ -23,8 +23,8 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    /// Drawn for people, on standard error
+pub enum Format {
+    /// Drawn for people
     Text,
     /// One object a line, on standard output
     Json,

@@ -1,10 +1,15 @@
+mod events;
+
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use versa_runtime::{Program, Registry, Settings};
 
+use self::events::Events;
+use super::check::Format;
 use crate::console;
-use crate::launch::new_world;
+use crate::launch::{new_world, new_world_with};
 use crate::workspace::Workspace;
 use crate::{Failure, Outcome};
 
@@ -17,6 +22,11 @@ pub struct Arguments {
     /// Run only the tests whose names hold this text
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     filter: String,
+    /// Run only the tests with exactly this name; it may be given several times
+    #[arg(long = "name", value_name = "NAME")]
+    names: Vec<String>,
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
     /// The seed of the random numbers
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -25,13 +35,24 @@ pub struct Arguments {
     trace: bool,
 }
 
+impl Arguments {
+    fn selects(&self, name: &String) -> bool {
+        name.contains(&self.filter) && (self.names.is_empty() || self.names.contains(name))
+    }
+}
+
 pub fn run(arguments: Arguments) -> Outcome {
     let registry = Registry::standard();
     let (mut passed, mut failed, mut compiles) = (0, 0, true);
+    let mut ran = HashSet::new();
     for workspace in Workspace::load_all(&arguments.paths)? {
         let project = &workspace.project;
         let (program, diagnostics) = Program::new(project, &registry);
-        console::show_diagnostics(project.sources(), &diagnostics);
+        let events = (arguments.format == Format::Json).then(|| Events::new(project.sources()));
+        match &events {
+            Some(events) => events.compile_errors(&diagnostics),
+            None => console::show_diagnostics(project.sources(), &diagnostics),
+        }
         let Some(program) = program.map(Arc::new) else {
             compiles = false;
             continue;
@@ -39,19 +60,29 @@ pub fn run(arguments: Arguments) -> Outcome {
         let settings = Settings { limits: workspace.config.limits, seed: arguments.seed, trace: arguments.trace };
         for &file in &workspace.entries {
             let tests = &program.checked().modules[file.0 as usize].tests;
-            for (name, body) in tests.iter().filter(|(name, _)| name.contains(&arguments.filter)) {
-                let mut world = new_world(&program, settings, project)?;
+            for (name, body) in tests.iter().filter(|(name, _)| arguments.selects(name)) {
+                let mut world = match &events {
+                    Some(events) => {
+                        events.start(name, &program.checked()[*body].location);
+                        new_world_with(&program, settings, events.host())?
+                    }
+                    None => new_world(&program, settings, project)?,
+                };
                 let succeeded = world.start(file).and_then(|()| world.run(*body)).is_ok() && world.fault_count() == 0;
                 *(if succeeded { &mut passed } else { &mut failed }) += 1;
-                console::line(&format!(
-                    "{} {}: {name}",
-                    if succeeded { "ok  " } else { "FAIL" },
-                    project.source(file).name
-                ));
+                let verdict = if succeeded { "ok  " } else { "FAIL" };
+                match &events {
+                    Some(events) => events.end(succeeded),
+                    None => console::line(&format!("{verdict} {}: {name}", project.source(file).name)),
+                }
+                ran.insert(name.clone());
             }
         }
     }
-    if compiles || passed + failed > 0 {
+    if let Some(unknown) = arguments.names.iter().find(|name| compiles && !ran.contains(*name)) {
+        return Err(Failure::Usage(format!("no test called `{unknown}` was found")));
+    }
+    if arguments.format == Format::Text && (compiles || passed + failed > 0) {
         console::line(&format!("{passed} passed, {failed} failed"));
     }
     if compiles && failed == 0 { Ok(()) } else { Err(Failure::Script) }

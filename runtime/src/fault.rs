@@ -124,6 +124,8 @@ pub struct FaultReport {
     pub fault: Fault,
     /// The dotted path of the state whose code was running, starting with its machine; none in `main` or a test.
     pub state: Option<String>,
+    /// The machine's active leaves, as `states()` gives them.
+    pub active: Vec<String>,
     /// The calls under way, innermost first. There is always one.
     pub stack: Vec<StackFrame>,
     pub frame: u64,
@@ -147,7 +149,12 @@ impl FaultReport {
     pub fn render(&self, renderer: &mut Renderer) -> String {
         const SHOWN_AT_EACH_END: usize = 8;
         let mut note = match &self.state {
-            Some(state) => format!("in state {state}, frame {}; the machine has stopped\n", self.frame),
+            Some(state) => {
+                let is_implied =
+                    self.active.iter().all(|leaf| state.split_once('.').is_some_and(|(_, own)| own == leaf));
+                let active = if is_implied { String::new() } else { format!(" (active: {})", self.active.join(", ")) };
+                format!("in state {state}{active}, frame {}; the machine has stopped\n", self.frame)
+            }
             None => String::new(),
         };
         note += "call stack, innermost first:";

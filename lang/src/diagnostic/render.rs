@@ -96,7 +96,12 @@ impl Renderer {
         builder.with_notes(&report.notes);
         let mut bytes = Vec::new();
         match builder.finish().write(&mut self.indexed, &mut bytes) {
-            Ok(()) => String::from_utf8_lossy(&bytes).lines().flat_map(|line| [line.trim_end(), "\n"]).collect(),
+            Ok(()) => {
+                let drawn = String::from_utf8_lossy(&bytes);
+                // ariadne colours a custom title whatever it is told.
+                let drawn = if self.colour { drawn } else { anstream::adapter::strip_str(&drawn).to_string().into() };
+                drawn.lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
+            }
             Err(_) => self.plain(&title, report),
         }
     }

@@ -64,7 +64,8 @@ pub(crate) fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<(), Fault> {
     #[cold]
     fn enlarge<T>(items: &mut Vec<T>, more: usize) -> Result<(), Fault> {
         let capacity = (items.len() + more).max(items.capacity() * 2);
-        reserve((capacity - items.capacity()) * size_of::<T>())?;
+        reserve(capacity * size_of::<T>())?;
+        unreserve(items.capacity() * size_of::<T>());
         items.reserve_exact(capacity - items.len());
         Ok(())
     }
@@ -87,7 +88,9 @@ pub(crate) fn allocate(bytes: usize) -> Result<*mut u8, Fault> {
 /// # Safety
 /// `block` must have been allocated here with `old` bytes, which is less than `new`.
 pub(super) unsafe fn reallocate(block: *mut u8, old: usize, new: usize) -> Result<*mut u8, Fault> {
-    reserve(new - old)?;
+    // The allocator may hold both blocks while it copies.
+    reserve(new)?;
+    unreserve(old);
     // SAFETY: as the caller promises.
     granted(unsafe { alloc::realloc(block, layout(old), new) }, new - old)
 }

@@ -140,7 +140,8 @@ impl Map {
         if self.entries.capacity() - position < stride {
             let capacity = (position * 2).max(stride * 4);
             u32::try_from(capacity).map_err(|_| Fault::out_of_memory())?;
-            heap::reserve(self.bytes(capacity) - self.bytes(self.entries.capacity()))?;
+            heap::reserve(self.bytes(capacity))?;
+            heap::unreserve(self.bytes(self.entries.capacity()));
             self.entries.reserve_exact(capacity - position);
         }
         if self.text_keys {

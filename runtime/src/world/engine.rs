@@ -293,7 +293,9 @@ impl Engine {
     ) -> Halt {
         let (program, chart) = (self.program(), machine.chart());
         let path = (!machine.is_main()).then(|| program.state_path(chart, state, true));
+        let mut active = Vec::new();
         if !machine.is_main() {
+            active = self.active_paths(machine);
             machine.status |= FAILED;
             self.stop(machine);
         }
@@ -305,7 +307,7 @@ impl Engine {
         }
         self.faults += 1;
         let frame = self.registers().frame as u64;
-        self.host.fault(FaultReport { fault, state: path, stack, frame });
+        self.host.fault(FaultReport { fault, state: path, active, stack, frame });
         Halt
     }
 

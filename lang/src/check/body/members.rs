@@ -249,6 +249,16 @@ impl BodyChecker<'_, '_> {
         let diagnostic = match (members.contains(name), called) {
             (true, true) => error(format!("`{name}` can't be called")).help("remove the parentheses"),
             (true, false) => error(format!("`{name}` is not a value")).help(format!("call it, as `{name}(…)`")),
+            (false, _)
+                if let Some(ours) = foreign_member_name(name).filter(|ours| members.iter().any(|it| it == ours)) =>
+            {
+                error(format!("{owner} has no member `{name}`"))
+                    .help(format!("did you mean `{ours}`?"))
+                    .fix(member.span, ours)
+            }
+            (false, true) if ["contains", "has", "includes", "contains_key"].contains(&name.as_str()) => {
+                error(format!("{owner} has no member `{name}`")).help("use the operator `in`, as in `part in whole`")
+            }
             (false, _) => error(format!("{owner} has no member `{name}`")).suggest(
                 member,
                 &members,
@@ -257,4 +267,22 @@ impl BodyChecker<'_, '_> {
         };
         self.report_in(node, diagnostic)
     }
+}
+
+/// Our name for a member that other languages call otherwise.
+fn foreign_member_name(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "length" | "lenght" | "size" | "count" => "len",
+        "append" | "add" | "push_back" => "push",
+        "erase" | "delete" | "remove_at" => "remove",
+        "magnitude" => "length",
+        "normalized" => "normalize",
+        "distance_to" => "distance",
+        "substring" | "substr" => "slice",
+        "to_upper" | "to_uppercase" => "upper",
+        "to_lower" | "to_lowercase" => "lower",
+        "pos" => "position",
+        "dt" | "delta_time" => "delta",
+        _ => return None,
+    })
 }

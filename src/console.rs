@@ -30,6 +30,11 @@ pub fn line(text: &str) {
     });
 }
 
+/// Writes to standard output, adding nothing.
+pub fn text(text: &str) {
+    with_output(|output| output.write_all(text.as_bytes()));
+}
+
 pub fn flush() {
     with_output(BufWriter::flush);
 }

@@ -3,6 +3,7 @@
 mod commands;
 mod console;
 mod launch;
+mod output;
 mod workspace;
 
 use std::process::ExitCode;
@@ -25,6 +26,8 @@ enum Command {
     Run(commands::run::Arguments),
     Check(commands::check::Arguments),
     Test(commands::test::Arguments),
+    Fmt(commands::fmt::Arguments),
+    Convert(commands::convert::Arguments),
 }
 
 /// Why a command ends with a status other than 0.
@@ -42,6 +45,8 @@ fn main() -> ExitCode {
         Command::Run(arguments) => commands::run::run(arguments),
         Command::Check(arguments) => commands::check::run(arguments),
         Command::Test(arguments) => commands::test::run(arguments),
+        Command::Fmt(arguments) => commands::fmt::run(arguments),
+        Command::Convert(arguments) => commands::convert::run(arguments),
     };
     console::flush();
     match outcome {

@@ -5,10 +5,13 @@
 pub mod check;
 pub mod config;
 pub mod diagnostic;
+pub mod file;
 pub mod graph;
 pub mod lower;
 pub mod positions;
+pub mod print;
 pub mod project;
+pub mod raise;
 pub mod schema;
 pub mod script;
 pub mod source;

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::file::{self, Form};
 use crate::graph::GraphScript;
 use crate::script::{self, ItemKind};
 use crate::source::{FileId, SourceFile, Span};
 
 /// The endings of script files, in the order in which an import tries them.
-pub const EXTENSIONS: &[&str] = &["vs"];
+pub const EXTENSIONS: &[&str] = &["vs", "vsg", "vsb"];
 
 /// Where files come from: a disk, an editor's open documents, a game's archive.
 pub trait FileSystem {
@@ -67,6 +68,13 @@ impl Project {
         let files = std::collections::HashMap::from([(PathBuf::from(name), text.as_bytes().to_vec())]);
         let mut project = Project::default();
         project.load(&files, Path::new(name), &[]);
+        project
+    }
+
+    /// A project of the file at `path`, without what it imports.
+    pub fn of_one_file(files: &dyn FileSystem, path: &Path) -> Project {
+        let mut project = Project::default();
+        project.add(files, path, path.to_owned());
         project
     }
 
@@ -139,14 +147,22 @@ impl Project {
     }
 
     fn read(&mut self, files: &dyn FileSystem, path: &Path, id: FileId) -> (Option<String>, GraphScript) {
-        let (text, fault) = match files.read(path).map(|bytes| decode(bytes, id)) {
-            Ok(Ok(text)) => {
-                let (script, diagnostics) = crate::lower::read_text(&text, id);
-                self.diagnostics.extend(diagnostics);
-                return (Some(text), script);
+        let (text, fault) = match (files.read(path), Form::of(path)) {
+            (Ok(bytes), Some(form @ (Form::Json | Form::Binary))) => {
+                match if form == Form::Json { file::read_json(&bytes) } else { file::read_binary(&bytes) } {
+                    Ok(script) => return (None, script),
+                    Err(refusal) => (None, refusal.diagnostic(id)),
+                }
             }
-            Ok(Err(undecodable)) => (Some(undecodable.readable), undecodable.diagnostic),
-            Err(error) => {
+            (Ok(bytes), _) => match decode(bytes, id) {
+                Ok(text) => {
+                    let (script, diagnostics) = crate::lower::read_text(&text, id);
+                    self.diagnostics.extend(diagnostics);
+                    return (Some(text), script);
+                }
+                Err(undecodable) => (Some(undecodable.readable), undecodable.diagnostic),
+            },
+            (Err(error), _) => {
                 let message = format!("can't read `{}`: {error}", path.display());
                 let diagnostic = Diagnostic::error(Code::UnreadableFile, Location::new(id, Span::default()), message);
                 (None, diagnostic.help("check the path and its permissions"))

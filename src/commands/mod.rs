@@ -1,5 +1,7 @@
 //! One file for each subcommand.
 
 pub mod check;
+pub mod convert;
+pub mod fmt;
 pub mod run;
 pub mod test;

@@ -60,11 +60,8 @@ pub struct Fix {
 
 impl std::fmt::Display for NodeLocation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.graph.file_ids.get(self.node.index()) {
-            Some(id) => write!(f, "{}, node {id}", self.body)?,
-            None => write!(f, "{}, node {}", self.body, self.node.0)?,
-        }
-        self.input.map_or(Ok(()), |input| write!(f, ", input {}", input + 1))
+        write!(f, "{}, node `{}`", self.body, self.graph.file_id(self.node))?;
+        self.input.map_or(Ok(()), |input| write!(f, ", pin `{}`", self.graph[self.node].input_pin(input as usize)))
     }
 }
 

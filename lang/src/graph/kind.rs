@@ -1,5 +1,6 @@
 //! The kinds of node, and the pins that each has.
 
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use crate::script::{BinaryOp, Ident, Name, Path, Target, TypeName, UnaryOp};
@@ -8,7 +9,7 @@ use crate::script::{BinaryOp, Ident, Name, Path, Target, TypeName, UnaryOp};
 ///
 /// Each entry lists its pins in order, as `inputs -> outputs; exits`. An executed node has the one exit `next`
 /// unless others are listed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum NodeKind {
     // Always executed.
     /// `-> parameters or bindings…`, one for each in the declaration.
@@ -132,7 +133,9 @@ pub enum NodeKind {
 }
 
 /// Whom a `send` goes to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
 pub enum Receiver {
     Own,
     /// The node's last input.
@@ -140,7 +143,7 @@ pub enum Receiver {
     All,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CustomNode {
     pub kind: SmolStr,
     pub outputs: Vec<Ident>,
@@ -148,7 +151,7 @@ pub struct CustomNode {
     pub exits: Vec<Ident>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum TextPart {
     /// Text with its escapes resolved, and as it was typed where that isn't the plainest way.
     Fixed { text: SmolStr, spelling: Option<SmolStr> },
@@ -160,6 +163,15 @@ impl NodeKind {
     /// Whether it may be either executed or pulled.
     pub fn is_call(&self) -> bool {
         matches!(self, NodeKind::Call { .. } | NodeKind::Method { .. } | NodeKind::Spawn { .. })
+    }
+
+    /// How many of its first exits are written as arms, if it is written with any braces around arms.
+    pub fn arm_count(&self) -> Option<usize> {
+        match self {
+            NodeKind::Match { arms, has_else } => Some(arms.len() + usize::from(*has_else)),
+            NodeKind::Custom(custom) if !custom.exits.is_empty() => Some(custom.exits.len()),
+            _ => None,
+        }
     }
 
     /// How many exits an executed node of this kind has.

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::diagnostic::Code;
-use crate::graph::{Input, InputHint, NodeId, NodeKind, Source};
+use crate::graph::{Input, InputHint, Mark, NodeId, NodeKind, Source};
 use crate::script::{Constant, Literal, TypeName, UnaryOp};
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Lookup, literal};
@@ -53,16 +53,21 @@ impl Lowering {
     }
 
     /// The node that a `wire` names: the expression's own, or a relay if it has none or needs a pin after it.
-    pub(super) fn formula(&mut self, value: Expr, ty: Option<Box<TypeName>>) -> NodeId {
+    pub(super) fn formula(&mut self, value: Expr, ty: Option<Box<TypeName>>, mark: fn(NodeId) -> Mark) -> NodeId {
         let first_new = self.next_id();
         let input = self.input(value);
         let needs_pin = ty.is_some() || input.hint.parentheses > 0 || input.notes.has_comments();
-        match input.link() {
-            Some(output) if output.node >= first_new && !needs_pin => output.node,
+        let (node, is_outside) = match input.link() {
+            Some(output) if (first_new..self.next_id()).contains(&output.node) && !needs_pin => {
+                (output.node, input.hint.sigil)
+            }
             _ => {
                 let span = input.span;
-                self.pull(NodeKind::Relay { ty }, vec![input], span).node
+                (self.pull(NodeKind::Relay { ty }, vec![input], span).node, false)
             }
-        }
+        };
+        self.outline.push(mark(node));
+        self.outline.extend(is_outside.then_some(Mark::Outside));
+        node
     }
 }

@@ -9,28 +9,36 @@ use crate::script::Name;
 use crate::source::Span;
 use crate::syntax::Lookup;
 
+/// The locals in scope at one point of a body.
 #[derive(Default)]
-pub struct Locals {
-    in_scope: FxHashMap<Name, OutputId>,
+pub(crate) struct Scopes {
+    visible: FxHashMap<Name, OutputId>,
     /// Each declaration in the open blocks, with the local that it hides.
     declared: Vec<(Name, Option<OutputId>)>,
-    /// Each `$name`, which can be resolved only when the whole body is known.
-    body_reads: Vec<(Name, Span)>,
 }
 
-/// Until then, a link to `$name` comes from this node, and its index counts those reads.
+/// A `$name` can be resolved only when the whole body is known. Until then its link comes from this node, and the
+/// link's index counts those reads.
 const UNRESOLVED: NodeId = NodeId(u32::MAX);
 
-impl Locals {
-    pub fn open_scope(&self) -> usize {
+impl Scopes {
+    pub fn get(&self, name: &str) -> Option<OutputId> {
+        self.visible.get(name).copied()
+    }
+
+    pub fn declare(&mut self, name: &Name, local: OutputId) {
+        self.declared.push((name.clone(), self.visible.insert(name.clone(), local)));
+    }
+
+    pub fn open(&self) -> usize {
         self.declared.len()
     }
 
-    pub fn close_scope(&mut self, scope: usize) {
+    pub fn close(&mut self, scope: usize) {
         for (name, hidden) in self.declared.drain(scope..).rev() {
             match hidden {
-                Some(hidden) => self.in_scope.insert(name, hidden),
-                None => self.in_scope.remove(&name),
+                Some(hidden) => self.visible.insert(name, hidden),
+                None => self.visible.remove(&name),
             };
         }
     }
@@ -40,25 +48,24 @@ impl Lowering {
     pub(super) fn declare_outputs(&mut self, node: NodeId) {
         for (index, output) in self.nodes[node.index()].outputs.iter().enumerate() {
             if let Some(ident) = &output.name {
-                let hidden = self.locals.in_scope.insert(ident.name.clone(), OutputId { node, index: index as u32 });
-                self.locals.declared.push((ident.name.clone(), hidden));
+                self.scopes.declare(&ident.name, OutputId { node, index: index as u32 });
             }
         }
     }
 
     pub(super) fn read(&mut self, name: Name, lookup: Lookup, span: Span) -> OutputId {
         if lookup == Lookup::Body {
-            self.locals.body_reads.push((name, span));
-            return OutputId { node: UNRESOLVED, index: self.locals.body_reads.len() as u32 - 1 };
+            self.body_reads.push((name, span));
+            return OutputId { node: UNRESOLVED, index: self.body_reads.len() as u32 - 1 };
         }
-        let local = self.locals.in_scope.get(&name).copied().filter(|_| lookup == Lookup::Scope);
+        let local = self.scopes.get(&name).filter(|_| lookup == Lookup::Scope);
         local.unwrap_or_else(|| self.pull(NodeKind::Name(name), Vec::new(), span))
     }
 
     /// Ends the body.
     pub(super) fn resolve_body_locals(&mut self) {
-        self.locals.close_scope(0);
-        if self.locals.body_reads.is_empty() {
+        self.scopes.close(0);
+        if self.body_reads.is_empty() {
             return;
         }
         let mut by_name: FxHashMap<Name, Vec<(OutputId, Span)>> = FxHashMap::default();
@@ -70,7 +77,7 @@ impl Lowering {
                 }
             }
         }
-        let reads = std::mem::take(&mut self.locals.body_reads);
+        let reads = std::mem::take(&mut self.body_reads);
         let resolved: Vec<OutputId> = reads.iter().map(|(name, span)| self.only_local(name, *span, &by_name)).collect();
         for input in self.nodes.iter_mut().flat_map(|node| &mut node.inputs) {
             if let Source::Link(OutputId { node: UNRESOLVED, index }) = input.source {

@@ -10,10 +10,10 @@ use std::sync::Arc;
 use smallvec::{SmallVec, smallvec};
 
 use self::labels::Labels;
-use self::locals::Locals;
+pub(crate) use self::locals::Scopes;
 use crate::diagnostic::{Code, Diagnostic, Location};
-use crate::graph::{Exit, FlowGraph, GraphScript, Input, Mark, Node, NodeId, NodeKind, Output, OutputId};
-use crate::script::{BodyRole, Comment, Notes};
+use crate::graph::{FlowGraph, GraphScript, Input, Mark, Node, NodeId, NodeKind, Output, OutputId};
+use crate::script::{BodyRole, Comment, Name};
 use crate::source::{FileId, Span};
 use crate::syntax::{self, Body, SyntaxScript};
 
@@ -57,7 +57,9 @@ struct Lowering {
     notes: Vec<Comment>,
     outline: Vec<Mark>,
     open: OpenExits,
-    locals: Locals,
+    scopes: Scopes,
+    /// Each `$name`.
+    body_reads: Vec<(Name, Span)>,
     labels: Labels,
     in_loose: bool,
 }
@@ -69,9 +71,7 @@ impl Lowering {
 
     fn body(&mut self, body: Body, role: BodyRole) -> FlowGraph {
         let span = body.span();
-        let bindings = role.bindings.iter();
-        let outputs = bindings.map(|name| Output { name: (name.name != "_").then(|| name.clone()), changeable: false });
-        let entry = self.execute(NodeKind::Entry, Vec::new(), outputs.collect(), span);
+        let entry = self.execute(NodeKind::Entry, Vec::new(), Output::of_bindings(role.bindings), span);
         self.declare_outputs(entry);
         match body {
             Body::Block(block) => self.statements(block),
@@ -99,17 +99,7 @@ impl Lowering {
     /// Adds an executed node after the open exits, and leaves its last exit open.
     fn execute(&mut self, kind: NodeKind, inputs: Vec<Input>, outputs: Vec<Output>, span: Span) -> NodeId {
         let (node, count) = (self.next_id(), kind.exit_count());
-        let exits = vec![Exit::default(); count];
-        self.nodes.push(Node {
-            kind,
-            executed: true,
-            inputs,
-            outputs,
-            exits,
-            span,
-            notes: Notes::default(),
-            position: None,
-        });
+        self.nodes.push(Node { span, ..Node::executed(kind, inputs, outputs) });
         for exit in self.open.drain(..) {
             self.nodes[exit.node.index()].exits[exit.index as usize].links.push(node);
         }
@@ -121,17 +111,8 @@ impl Lowering {
     }
 
     fn pull(&mut self, kind: NodeKind, inputs: Vec<Input>, span: Span) -> OutputId {
-        let (node, notes) = (self.next_id(), Notes::default());
-        self.nodes.push(Node {
-            kind,
-            executed: false,
-            inputs,
-            outputs: Vec::new(),
-            exits: Vec::new(),
-            span,
-            notes,
-            position: None,
-        });
+        let node = self.next_id();
+        self.nodes.push(Node { span, ..Node::pulled(kind, inputs) });
         OutputId { node, index: 0 }
     }
 

@@ -21,12 +21,12 @@ impl Lowering {
 
     /// Lowers a block that follows the open exits. `binder` is the node whose outputs are in scope inside it.
     fn block(&mut self, block: Block, binder: Option<NodeId>) {
-        let scope = self.locals.open_scope();
+        let scope = self.scopes.open();
         binder.into_iter().for_each(|node| self.declare_outputs(node));
         self.outline.push(Mark::Open);
         with_stack(|| self.statements(block));
         self.outline.push(Mark::Close);
-        self.locals.close_scope(scope);
+        self.scopes.close(scope);
     }
 
     /// Keeps the comments above something that isn't a node.
@@ -51,13 +51,12 @@ impl Lowering {
             StatementKind::Action(action) => self.action(action),
             StatementKind::If { branches, otherwise } => self.branches(branches, otherwise),
             StatementKind::Wire { name, ty, value } => {
-                let node = self.formula(*value, ty);
+                let node = self.formula(*value, ty, Mark::Wire);
                 let name = Some(name).filter(|name| name.name != "_");
                 self.nodes[node.index()]
                     .outputs
                     .extend(name.map(|name| Output { name: Some(name), changeable: false }));
                 self.declare_outputs(node);
-                self.outline.push(Mark::Wire(node));
                 node
             }
             StatementKind::Bare(value) => self.bare(*value),
@@ -187,8 +186,6 @@ impl Lowering {
             return self.action(Action::new(NodeKind::Error, vec![value.clone()], value.span));
         }
         value.parentheses = 0;
-        let node = self.formula(value, None);
-        self.outline.push(Mark::Bare(node));
-        node
+        self.formula(value, None, Mark::Bare)
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// The top left corner of a box, in pixels. `y` grows downward.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Position {
     pub x: i32,
     pub y: i32,

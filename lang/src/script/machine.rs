@@ -1,45 +1,71 @@
 //! The declarations that make up a state machine.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Ident, Item, Notes, Parameter, Path};
 use crate::positions::Position;
 
 /// A `machine` or a `behaviour`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Machine<B> {
     pub name: Ident,
+    #[serde(default = "Vec::<Parameter<B>>::new")]
     pub parameters: Vec<Parameter<B>>,
+    #[serde(
+        default = "Vec::<Item<B>>::new",
+        deserialize_with = "crate::file::members",
+        bound(deserialize = "B: Deserialize<'de>")
+    )]
     pub members: Vec<Item<B>>,
     /// The comments after the last member.
+    #[serde(default)]
     pub closing: Notes,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct State<B> {
     pub name: Ident,
+    #[serde(default)]
     pub initial: bool,
     pub kind: StateKind,
     /// Where a person has put it, in its parent's box. Without one, layout decides.
     pub position: Option<Position>,
+    #[serde(
+        default = "Vec::<Item<B>>::new",
+        deserialize_with = "crate::file::members",
+        bound(deserialize = "B: Deserialize<'de>")
+    )]
     pub members: Vec<Item<B>>,
     /// The comments after the last member.
+    #[serde(default)]
     pub closing: Notes,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub enum StateKind {
     Plain,
     Parallel,
     Final,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Handler<B> {
     pub trigger: Trigger<B>,
     pub body: B,
 }
 
 /// What makes a handler run. A message's bindings and a `during`'s progress are outputs of the body's entry node.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub enum Trigger<B> {
     Enter,
     Update,
@@ -51,17 +77,23 @@ pub enum Trigger<B> {
 }
 
 /// `Hit` or `Hit(damage, _)`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct MessagePattern {
     pub message: Path,
+    #[serde(default)]
     pub bindings: Vec<Ident>,
 }
 
 /// `[any] -> Target [on Message] [after seconds] [when condition] [priority n] [{ action }]`.
 ///
 /// The message's bindings are outputs of the entry nodes of `when` and `action`, but not of `after`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Transition<B> {
+    #[serde(default)]
     pub any: bool,
     pub target: Target,
     pub on: Option<MessagePattern>,
@@ -71,14 +103,18 @@ pub struct Transition<B> {
     pub action: Option<B>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Target {
     pub state: Path,
     pub history: History,
 }
 
 /// How much of its last visit a target restores.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub enum History {
     None,
     Shallow,
@@ -86,16 +122,22 @@ pub enum History {
 }
 
 /// `use Blink(period: 0.5) as eyes`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Use<B> {
     pub behaviour: Path,
+    #[serde(default = "Vec::<UseArgument<B>>::new")]
     pub arguments: Vec<UseArgument<B>>,
     pub alias: Option<Ident>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct UseArgument<B> {
     pub name: Option<Ident>,
     pub value: B,
+    #[serde(default)]
     pub notes: Notes,
 }

@@ -1,26 +1,39 @@
 //! Comments, as notes on what they belong to.
 
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 /// The comments around one thing. Most things have none, which costs one word.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(transparent)]
 pub struct Notes(Option<Box<NoteSet>>);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct NoteSet {
     /// A hint: a blank line stands above the thing and its comments.
+    #[serde(default)]
     pub blank_before: bool,
+    #[serde(default)]
     pub before: Vec<Comment>,
+    #[serde(default)]
     pub after: Vec<Comment>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Comment {
     /// With its `//` or `/* */`.
+    #[serde(deserialize_with = "crate::file::comment_text")]
     pub text: SmolStr,
     /// A hint: nothing precedes it on its line.
+    #[serde(default)]
     pub own_line: bool,
     /// A hint: a blank line follows it.
+    #[serde(default)]
     pub blank_after: bool,
 }
 
@@ -39,6 +52,10 @@ impl Notes {
 
     pub fn has_comments(&self) -> bool {
         !self.before().is_empty() || !self.after().is_empty()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.has_comments() && !self.blank_before()
     }
 
     pub fn edit(&mut self) -> &mut NoteSet {

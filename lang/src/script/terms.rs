@@ -1,5 +1,6 @@
 //! Names, written types, literals and operators: the small pieces that both forms hold unchanged.
 
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 use smallvec::SmallVec;
@@ -77,7 +78,7 @@ pub enum Constant {
     String(SmolStr),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum UnaryOp {
     Negate,
     BitNot,
@@ -85,6 +86,8 @@ pub enum UnaryOp {
 }
 
 impl UnaryOp {
+    pub const ALL: [UnaryOp; 3] = [UnaryOp::Negate, UnaryOp::BitNot, UnaryOp::Not];
+
     pub fn symbol(self) -> &'static str {
         match self {
             UnaryOp::Negate => "-",
@@ -94,7 +97,7 @@ impl UnaryOp {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BinaryOp {
     Power,
     Multiply,
@@ -121,6 +124,21 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
+    #[rustfmt::skip]
+    pub const ALL: [BinaryOp; 22] = {
+        use BinaryOp::*;
+        [
+            Power, Multiply, Divide, FloorDivide, Remainder, Add, Subtract, ShiftLeft, ShiftRight, BitAnd, BitXor,
+            BitOr, OrElse, Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual, In, And, Or,
+        ]
+    };
+
+    /// Whether it has a compound assignment, such as `+=`.
+    pub fn can_assign(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Add | Subtract | Multiply | Divide | Remainder)
+    }
+
     pub fn symbol(self) -> &'static str {
         match self {
             BinaryOp::Power => "^",
@@ -145,6 +163,25 @@ impl BinaryOp {
             BinaryOp::In => "in",
             BinaryOp::And => "and",
             BinaryOp::Or => "or",
+        }
+    }
+}
+
+impl Constant {
+    pub fn is_number(&self) -> bool {
+        matches!(self, Constant::Int(_) | Constant::Float(_))
+    }
+}
+
+impl fmt::Display for TypeName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.kind {
+            TypeNameKind::Named(path) => path.fmt(f),
+            TypeNameKind::List(element) => write!(f, "[{element}]"),
+            TypeNameKind::Map(key, value) => write!(f, "{{{key}: {value}}}"),
+            TypeNameKind::Optional(inner) => write!(f, "{inner}?"),
+            TypeNameKind::Weak(shared) => write!(f, "weak {shared}"),
+            TypeNameKind::Error => f.write_str("_"),
         }
     }
 }

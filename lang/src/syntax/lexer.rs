@@ -262,7 +262,7 @@ fn name_length(text: &str) -> usize {
 }
 
 /// Where a string's fixed text ends, just past the quote or brace that ends it, if one does.
-fn piece_end(bytes: &[u8], mut at: usize) -> (usize, Option<u8>) {
+pub fn piece_end(bytes: &[u8], mut at: usize) -> (usize, Option<u8>) {
     loop {
         match bytes[at..] {
             [] | [b'\n', ..] | [b'\r', b'\n', ..] => return (at, None),

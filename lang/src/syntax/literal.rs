@@ -103,6 +103,29 @@ pub(super) fn is_plainest(written: &str) -> bool {
     !written.contains("\\u") && !written.contains(char::is_control)
 }
 
+/// The literal that is written as `written`, if that is one.
+pub fn parse(written: &str) -> Option<Literal> {
+    let plain = |value| Some(Literal { value, spelling: None });
+    match written {
+        "none" => plain(Constant::None),
+        "true" | "false" => plain(Constant::Bool(written == "true")),
+        _ => match written.strip_prefix('"') {
+            Some(rest) => {
+                let piece = rest.strip_suffix('"')?;
+                let spelling = (!is_plainest(piece)).then(|| written.into());
+                Some(Literal { value: Constant::String(whole_piece(piece)?), spelling })
+            }
+            None => number(written).ok(),
+        },
+    }
+}
+
+/// The text of a piece of a string, if all of `written` can stand between two quotes.
+pub fn whole_piece(written: &str) -> Option<SmolStr> {
+    let is_whole = super::lexer::piece_end(written.as_bytes(), 0) == (written.len(), None);
+    unescape(written).ok().filter(|_| is_whole)
+}
+
 /// Writes a literal as it was typed.
 pub fn spell(literal: &Literal, out: &mut String) {
     // Writing to a `String` can't fail.

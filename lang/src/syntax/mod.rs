@@ -13,6 +13,7 @@ mod parser;
 mod token;
 mod tree;
 
+pub(crate) use comments::Slot;
 pub use token::is_name;
 pub use tree::*;
 
@@ -48,6 +49,11 @@ pub fn parse(text: &str, file: FileId) -> Parsed {
         }
     };
     Parsed { script, diagnostics: faults.finish() }
+}
+
+/// Whether `text` is too large, or its brackets too deep, to be parsed.
+pub(crate) fn exceeds_limits(text: &str) -> bool {
+    tokenize(&mut Faults { text, file: FileId::default(), found: Vec::new() }).is_err()
 }
 
 fn tokenize(faults: &mut Faults) -> Result<lexer::Lexed, Box<Diagnostic>> {

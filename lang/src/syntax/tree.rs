@@ -211,8 +211,7 @@ impl Action {
 
     /// Whether its blocks are arms, between one more pair of braces.
     pub fn has_arms(&self) -> bool {
-        matches!(self.kind, NodeKind::Match { .. })
-            || matches!(self.kind, NodeKind::Custom(_)) && !self.blocks.is_empty()
+        self.kind.arm_count().is_some()
     }
 }
 

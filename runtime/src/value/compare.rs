@@ -18,7 +18,7 @@ pub(crate) unsafe fn equal(a: *const Slot, b: *const Slot, shape: &Shape, fuel: 
             ShapeKind::Empty => true,
             ShapeKind::Bool | ShapeKind::Int | ShapeKind::Enum(_) | ShapeKind::Handle => *a == *b,
             ShapeKind::Float | ShapeKind::Floats => {
-                (0..shape.size).all(|at| *a.add(at).cast::<f64>() == *b.add(at).cast())
+                (0..shape.size).all(|at| *a.add(at).cast::<f64>() == *b.add(at).cast::<f64>())
             }
             ShapeKind::Text => {
                 spend(fuel, Text::at(a).as_str().len() / 32)?;

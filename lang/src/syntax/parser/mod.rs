@@ -161,7 +161,10 @@ fn close<'a>(expected: Expected) -> impl Parse<'a, Span> {
 /// Items between brackets, split by commas or newlines. What is skipped is replaced by `broken`, if that gives one.
 fn list<'a, T: 'a>(opener: Token, item: impl Parse<'a, T>, broken: fn(Span) -> Option<T>) -> Rule<'a, Vec<T>> {
     const COMMA: Expected = expected("`,` or the closing bracket", "write a comma between the items of a list");
-    let splits = |token| matches!(token, Token::Comma | Token::Newline);
+    let splits = move |token| match token {
+        Token::Semicolon => opener == Token::OpenBrace,
+        _ => matches!(token, Token::Comma | Token::Newline),
+    };
     let items = custom(move |cursor| {
         let mut items = Vec::new();
         while !rest(cursor)[0].closes() {
@@ -170,10 +173,10 @@ fn list<'a, T: 'a>(opener: Token, item: impl Parse<'a, T>, broken: fn(Span) -> O
                 items.extend(broken(unexpected(cursor, COMMA)));
                 skip_until(cursor, splits);
             }
-            for separator in [Token::Newline, Token::Comma] {
-                if rest(cursor)[0] == separator {
-                    cursor.skip();
-                }
+            let mut has_comma = false;
+            while splits(rest(cursor)[0]) && !(has_comma && rest(cursor)[0] == Token::Comma) {
+                has_comma |= rest(cursor)[0] == Token::Comma;
+                cursor.skip();
             }
         }
         cursor.skip();

@@ -63,7 +63,9 @@ fn statement<'a>(parts: &Parts<'a>) -> impl Parse<'a, StatementKind> + use<'a> {
     custom(move |cursor| {
         use Token::*;
         let rule = match *rest(cursor) {
-            [first, Assign, ..] if first.is_reserved() && first != This => return Ok(no_statement(cursor)),
+            [first, Assign, ..] if first.is_reserved() && !matches!(first, This | True | False | None) => {
+                return Ok(no_statement(cursor));
+            }
             [Let | Var | Const, ..] => &local,
             [If, ..] => &branches,
             [For | While | Do, ..] => &loops,

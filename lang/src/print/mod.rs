@@ -1,0 +1,125 @@
+//! From a syntax tree to text: the one printer, behind both formatting and graph-to-text.
+//!
+//! It adds the parentheses that the grammar needs, so whoever builds a tree needn't think of them.
+
+mod expression;
+mod item;
+mod notes;
+mod statement;
+
+use pretty::{Arena, DocAllocator, DocBuilder};
+
+use crate::diagnostic::Diagnostic;
+use crate::lower;
+use crate::script::Name;
+use crate::source::FileId;
+use crate::syntax::{self, Body, Expr, Parsed, SyntaxScript};
+
+/// The column that lines stay within, where they can be broken.
+pub const WIDTH: usize = 100;
+const INDENT: isize = 4;
+
+type Doc<'a> = DocBuilder<'a, Arena<'a>>;
+
+/// Formats a file, keeping its line endings and its byte-order mark. A file with a syntax error is refused.
+pub fn format(text: &str, file: FileId) -> Result<String, Vec<Diagnostic>> {
+    let unmarked = text.strip_prefix('\u{FEFF}').unwrap_or(text);
+    let Parsed { script, mut diagnostics } = syntax::parse(unmarked, file);
+    let printed = if diagnostics.is_empty() { print(&script) } else { String::new() };
+    diagnostics.extend(lower::lower(script, file).1);
+    if !diagnostics.is_empty() {
+        diagnostics.sort_by_key(|diagnostic| diagnostic.location.span.start);
+        return Err(diagnostics);
+    }
+    Ok(in_the_manner_of(text, printed))
+}
+
+/// Gives printed text the byte-order mark and the line endings of `original`. Its first line decides.
+pub fn in_the_manner_of(original: &str, printed: String) -> String {
+    let is_crlf = original.find('\n').is_some_and(|end| original[..end].ends_with('\r'));
+    let printed = if is_crlf { printed.replace('\n', "\r\n") } else { printed };
+    if original.starts_with('\u{FEFF}') { format!("\u{FEFF}{printed}") } else { printed }
+}
+
+pub fn print(script: &SyntaxScript) -> String {
+    let mut text = String::new();
+    // An arena for each declaration keeps memory small in a large file.
+    for (index, item) in script.items.iter().enumerate() {
+        if index > 0 && item.notes.blank_before() {
+            text.push('\n');
+        }
+        let arena = Arena::new();
+        let printer = Printer { arena: &arena };
+        render(printer.line(&item.notes, printer.item(&item.kind)), WIDTH, &mut text);
+        text.push('\n');
+    }
+    if script.closing.has_comments() {
+        if !script.items.is_empty() && script.closing.blank_before() {
+            text.push('\n');
+        }
+        let arena = Arena::new();
+        render(Printer { arena: &arena }.comment_lines(script.closing.before()), WIDTH, &mut text);
+        text.push('\n');
+    }
+    text
+}
+
+/// One body as it stands in its declaration, with `indent` spaces before each line but the first.
+pub fn print_body(body: &Body, is_value: bool, indent: usize) -> String {
+    let (arena, mut text) = (Arena::new(), String::new());
+    let printer = Printer { arena: &arena };
+    let doc = if is_value { printer.value_body(body) } else { printer.block_body(body) };
+    render(doc.nest(indent as isize), WIDTH, &mut text);
+    text
+}
+
+/// One expression, with no line breaks but those that its comments need.
+pub fn print_expression(value: &Expr) -> String {
+    let (arena, mut text) = (Arena::new(), String::new());
+    render(Printer { arena: &arena }.value(value), usize::MAX / 2, &mut text);
+    text
+}
+
+fn render(doc: Doc, width: usize, text: &mut String) {
+    doc.render_fmt(width, text).expect("writing to a string can't fail");
+}
+
+#[derive(Clone, Copy)]
+struct Printer<'a> {
+    arena: &'a Arena<'a>,
+}
+
+impl<'a> Printer<'a> {
+    fn nil(self) -> Doc<'a> {
+        self.arena.nil()
+    }
+
+    fn text(self, text: &'a str) -> Doc<'a> {
+        self.arena.text(text)
+    }
+
+    fn name(self, name: &'a Name) -> Doc<'a> {
+        self.text(name)
+    }
+
+    fn shown(self, value: impl std::fmt::Display) -> Doc<'a> {
+        self.arena.as_string(value)
+    }
+
+    /// Text that takes no room when lines are fitted.
+    fn unmeasured(self, text: &'a str) -> Doc<'a> {
+        let text = self.arena.alloc(pretty::Doc::BorrowedText(text));
+        DocBuilder(self.arena, pretty::Doc::RenderLen(0, text).into())
+    }
+
+    /// A line break, and a blank line with no spaces in it if that is wanted.
+    fn new_line(self, with_blank: bool) -> Doc<'a> {
+        if with_blank { self.unmeasured("\n").append(self.arena.hardline()) } else { self.arena.hardline() }
+    }
+
+    /// `{ content }`, on several lines if the enclosing group is broken or `is_tall` says so.
+    fn braces(self, content: Doc<'a>, is_tall: bool) -> Doc<'a> {
+        let gap = || if is_tall { self.arena.hardline() } else { self.arena.line() };
+        self.text("{").append(gap().append(content).nest(INDENT)).append(gap()).append("}")
+    }
+}

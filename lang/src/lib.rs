@@ -19,6 +19,8 @@ pub mod syntax;
 pub mod types;
 
 /// Runs one step of a recursive walk, on a new piece of stack if little is left.
+///
+/// A step always has room to drop the deepest syntax tree, even in a debug build.
 pub fn with_stack<T>(step: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 * 1024, 2 * 1024 * 1024, step)
+    stacker::maybe_grow(512 * 1024, 4 * 1024 * 1024, step)
 }

@@ -68,7 +68,7 @@ fn type_name(written: &str, depth: usize) -> Option<TypeName> {
         TypeNameKind::Optional(Box::new(type_name(held, depth)?))
     } else if let Some(shared) = written.strip_prefix("weak ") {
         TypeNameKind::Weak(Box::new(TypeName { kind: TypeNameKind::Named(path(shared)?), span: Span::default() }))
-    } else if depth >= MAX_BRACKET_DEPTH {
+    } else if depth > MAX_BRACKET_DEPTH {
         return None;
     } else if let Some(element) = between('[', ']') {
         TypeNameKind::List(inner(element)?)

@@ -241,7 +241,9 @@ fn tidy_text(parts: &mut Vec<TextPart>) {
     });
     parts.retain_mut(|part| {
         let TextPart::Fixed { text, spelling } = part else { return true };
-        spelling.take_if(|spelling| literal::whole_piece(spelling).as_ref() != Some(text));
+        spelling.take_if(|spelling| {
+            literal::is_plainest(spelling) || literal::whole_piece(spelling).as_ref() != Some(text)
+        });
         !text.is_empty()
     });
 }

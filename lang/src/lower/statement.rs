@@ -174,7 +174,7 @@ impl Lowering {
     }
 
     fn bare(&mut self, mut value: Expr) -> NodeId {
-        if !self.in_loose && !value.operands.iter().any(Expr::is_error) {
+        if !self.in_loose && !value.contains_error() {
             let help = match &value.kind {
                 ExprKind::Operation(NodeKind::Binary(BinaryOp::Equal)) => "to assign, write `=`",
                 ExprKind::Operation(NodeKind::Unary(_)) => "to go on from the line before, end it with the operator",
@@ -183,7 +183,8 @@ impl Lowering {
                 _ => "use its value with `let` or `return`, or remove it",
             };
             self.report(Code::Syntax, value.outer, "this expression does nothing", help);
-            return self.action(Action::new(NodeKind::Error, vec![value.clone()], value.span));
+            let span = value.span;
+            return self.action(Action::new(NodeKind::Error, vec![value], span));
         }
         value.parentheses = 0;
         self.formula(value, None, Mark::Bare)

@@ -221,6 +221,7 @@ impl Attacher<'_> {
 
     fn statement(&mut self, statement: &mut Statement) {
         let end = statement.span.end;
+        self.take_before(&mut statement.notes, first_place(statement.span, &statement.kind));
         match &mut statement.kind {
             StatementKind::Action(action) => self.action(action, end),
             StatementKind::If { branches, otherwise } => {
@@ -228,11 +229,7 @@ impl Attacher<'_> {
                 otherwise.iter_mut().for_each(|block| self.block(block));
             }
             StatementKind::Wire { value, .. } => self.expression(value, Slot::Tight),
-            // A bare expression is a node with no pin after it, so its own comments are the statement's.
-            StatementKind::Bare(value) => {
-                self.take_before(&mut statement.notes, value.span.start);
-                self.inside(value);
-            }
+            StatementKind::Bare(value) => self.inside(value),
             StatementKind::Sequence(branches) => branches.iter_mut().for_each(|branch| self.block(branch)),
             StatementKind::Loose(block) => self.block(block),
             StatementKind::Label(_) | StatementKind::Jump { .. } => {}
@@ -324,6 +321,23 @@ impl Attacher<'_> {
             ExprKind::Operation(kind) => with_stack(|| self.operands(kind, &mut value.operands, value.span.end)),
             _ => {}
         }
+    }
+}
+
+/// Where a statement can first hold a comment. One that stands earlier goes above it, and not deep inside it.
+fn first_place(statement: Span, kind: &StatementKind) -> u32 {
+    let action = match kind {
+        StatementKind::Action(action) => action,
+        StatementKind::If { branches, .. } => &branches[0],
+        StatementKind::Wire { value, .. } => return value.outer.start,
+        // It has no pin after it to hold the comments inside its parentheses.
+        StatementKind::Bare(value) => return value.span.start,
+        _ => return statement.start,
+    };
+    let is_first_tight = Slot::of(&action.kind, 0, action.inputs.len()) == Slot::Tight;
+    match action.inputs.first() {
+        Some(first) if is_first_tight && !matches!(action.kind, NodeKind::DoWhile) => first.outer.start,
+        _ => action.head.start,
     }
 }
 

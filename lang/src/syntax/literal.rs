@@ -99,8 +99,13 @@ pub fn escape(text: &str, out: &mut String) {
 }
 
 /// Whether `written` is how [`escape`] writes the text that it stands for.
-pub(super) fn is_plainest(written: &str) -> bool {
-    !written.contains("\\u") && !written.contains(char::is_control)
+pub(crate) fn is_plainest(written: &str) -> bool {
+    if !written.contains("\\u") {
+        return !written.contains(char::is_control);
+    }
+    let mut plainest = String::new();
+    escape(&unescape(written).unwrap_or_default(), &mut plainest);
+    plainest == written
 }
 
 /// The literal that is written as `written`, if that is one.

@@ -72,7 +72,7 @@ pub struct Action {
     pub head: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Expr {
     pub kind: ExprKind,
     pub operands: Vec<Expr>,
@@ -172,6 +172,13 @@ impl Precedence {
     }
 }
 
+impl Clone for Expr {
+    fn clone(&self) -> Expr {
+        let operands = if self.operands.is_empty() { Vec::new() } else { crate::with_stack(|| self.operands.clone()) };
+        Expr { kind: self.kind.clone(), operands, name: self.name.clone(), notes: self.notes.clone(), ..*self }
+    }
+}
+
 impl Expr {
     pub fn new(kind: ExprKind, operands: Vec<Expr>, span: Span) -> Expr {
         let depth = operands.iter().map(|operand| operand.depth.saturating_add(1)).max().unwrap_or(0);
@@ -192,6 +199,10 @@ impl Expr {
 
     pub fn is_error(&self) -> bool {
         matches!(self.operation(), Some(NodeKind::Error))
+    }
+
+    pub fn contains_error(&self) -> bool {
+        self.is_error() || crate::with_stack(|| self.operands.iter().any(Expr::contains_error))
     }
 
     /// Whether it would be executed, as a statement or as the value of a `let`.

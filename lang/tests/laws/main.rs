@@ -147,3 +147,25 @@ fn damaged_text_never_panics_and_formats_only_if_it_converts() {
         }
     });
 }
+
+#[test]
+fn a_damaged_graph_file_is_refused_or_else_keeps_law_2() {
+    for_each_seed(|rng| {
+        let script = lowered(&programs::generate(rng).text);
+        let mut json = file::write(&script, Form::Json).unwrap();
+        let at = rng.usize(..json.len());
+        assert!(file::read_json(&json[..at]).is_err() || at + 1 == json.len());
+        json[at] = rng.choice(*b"0123an_\"{").unwrap();
+
+        // Damage to the packed bytes is only ever the checksum's to find, so the model inside is damaged too.
+        let binary = file::write(&script, Form::Binary).unwrap();
+        assert!(file::read_binary(&binary[..rng.usize(..binary.len())]).is_err());
+        let (header, packed) = binary.split_at(5);
+        let mut model = miniz_oxide::inflate::decompress_to_vec_zlib(packed).unwrap();
+        *rng.choice(&mut model).unwrap() = rng.u8(..40);
+        let binary = [header, &miniz_oxide::deflate::compress_to_vec_zlib(&model, 1)].concat();
+        for loaded in [file::read_json(&json), file::read_binary(&binary)].into_iter().flatten() {
+            check_law_2(&loaded);
+        }
+    });
+}

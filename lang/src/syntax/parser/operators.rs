@@ -95,6 +95,7 @@ impl State<'_> {
             let fault = self.faults.error(Code::LimitExceeded, start, message);
             self.report(fault.help("split it into parts with `let`"));
         }
+        crate::with_stack(|| drop(operation));
         Expr::error(span)
     }
 }

@@ -28,6 +28,7 @@ enum Command {
     Test(commands::test::Arguments),
     Fmt(commands::fmt::Arguments),
     Convert(commands::convert::Arguments),
+    Render(commands::render::Arguments),
 }
 
 /// Why a command ends with a status other than 0.
@@ -47,6 +48,7 @@ fn main() -> ExitCode {
         Command::Test(arguments) => commands::test::run(arguments),
         Command::Fmt(arguments) => commands::fmt::run(arguments),
         Command::Convert(arguments) => commands::convert::run(arguments),
+        Command::Render(arguments) => commands::render::run(arguments),
     };
     console::flush();
     match outcome {

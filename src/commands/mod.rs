@@ -3,5 +3,6 @@
 pub mod check;
 pub mod convert;
 pub mod fmt;
+pub mod render;
 pub mod run;
 pub mod test;

@@ -22,6 +22,7 @@ use crate::source::Span;
 
 /// A script whose bodies are graphs.
 pub type GraphScript = Script<Arc<FlowGraph>>;
+pub type GraphItem = crate::script::Item<Arc<FlowGraph>>;
 
 /// One body. A body that gives a value, such as a condition, is an entry node linked to a `Return`.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -19,8 +19,9 @@ use crate::syntax::{self, Body, SyntaxScript};
 
 /// Parses and lowers a file. The graph is complete even if there are diagnostics, with error nodes where they are.
 pub fn read_text(text: &str, file: FileId) -> (GraphScript, Vec<Diagnostic>) {
-    let syntax::Parsed { script, mut diagnostics } = syntax::parse(text, file);
-    let (script, found) = lower(script, file);
+    let syntax::Parsed { script, mut diagnostics, positions } = syntax::parse(text, file);
+    let (mut script, found) = lower(script, file);
+    positions.place(&mut script);
     diagnostics.extend(found);
     diagnostics.sort_by_key(|diagnostic| diagnostic.location.span.start);
     (script, diagnostics)

@@ -1,6 +1,20 @@
-//! Where a person has placed nodes and states.
+//! Where a person has placed nodes and states, and how a `.vs` file keeps that.
+//!
+//! Each placed thing is one comment line at the end of the state, machine or top-level declaration that *owns* it, so
+//! work on different states touches different parts of the file. A line finds its node by the structure of the
+//! statement that holds it, never by a line number or offset. The lines are hidden from the rest of the parser.
 
+mod anchors;
+mod line;
+mod matching;
+mod read;
+mod write;
+
+pub use read::StoredLines;
 use serde::{Deserialize, Serialize};
+pub use write::{has_positions, write_positions};
+
+use crate::script::{Item, ItemKind};
 
 /// The top left corner of a box, in pixels. `y` grows downward.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -8,4 +22,18 @@ use serde::{Deserialize, Serialize};
 pub struct Position {
     pub x: i32,
     pub y: i32,
+}
+
+/// What is declared inside a machine, behaviour or state.
+fn members<B>(item: &Item<B>) -> &[Item<B>] {
+    match &item.kind {
+        ItemKind::Machine(machine) | ItemKind::Behaviour(machine) => &machine.members,
+        ItemKind::State(state) => &state.members,
+        _ => &[],
+    }
+}
+
+/// Whether a member keeps its own positions, instead of leaving them to the declaration around it.
+fn is_owner<B>(member: &Item<B>) -> bool {
+    matches!(member.kind, ItemKind::State(_) | ItemKind::Machine(_) | ItemKind::Behaviour(_))
 }

@@ -18,6 +18,7 @@ pub use token::is_name;
 pub use tree::*;
 
 use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::positions::StoredLines;
 use crate::script::{Notes, Script};
 use crate::source::{FileId, Span};
 
@@ -32,23 +33,25 @@ pub const MAX_EXPRESSION_DEPTH: u16 = 1000;
 pub struct Parsed {
     pub script: SyntaxScript,
     pub diagnostics: Vec<Diagnostic>,
+    pub positions: StoredLines,
 }
 
 /// Parses a file. Whatever doesn't parse is reported, and stands in the tree as an error node.
 pub fn parse(text: &str, file: FileId) -> Parsed {
     let mut faults = Faults { text, file, found: Vec::new() };
-    let script = match tokenize(&mut faults) {
-        Ok(lexed) => {
+    let (script, positions) = match tokenize(&mut faults) {
+        Ok(mut lexed) => {
             let mut script = parser::script(&lexed.tokens, &mut faults);
-            comments::attach(&mut script, text, &lexed.comments);
-            script
+            let (positions, text) = StoredLines::take(text, &mut lexed.comments);
+            comments::attach(&mut script, &text, &lexed.comments);
+            (script, positions)
         }
         Err(refusal) => {
             faults.found = vec![*refusal];
-            Script { items: Vec::new(), closing: Notes::default() }
+            (Script { items: Vec::new(), closing: Notes::default() }, StoredLines::default())
         }
     };
-    Parsed { script, diagnostics: faults.finish() }
+    Parsed { script, diagnostics: faults.finish(), positions }
 }
 
 /// Whether `text` is too large, or its brackets too deep, to be parsed.

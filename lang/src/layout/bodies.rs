@@ -1,0 +1,108 @@
+//! The bodies of a declaration, each with a caption.
+
+use std::sync::Arc;
+
+use super::words::{self, value_of};
+use crate::graph::FlowGraph;
+use crate::script::{ItemKind, Trigger, VariableKind};
+
+type Declaration = ItemKind<Arc<FlowGraph>>;
+
+/// Lists a declaration's bodies by shared or by mutable reference, with one description of where they are.
+macro_rules! own_bodies {
+    ($declaration:expr, $($mut:tt)?) => {{
+        let mut found = Vec::new();
+        match $declaration {
+            ItemKind::Import(_) | ItemKind::Enum(_) | ItemKind::State(_) | ItemKind::Error(_) => {}
+            ItemKind::Variable(variable) => found.extend((&$($mut)? variable.value).into_iter().map(|body| ("", body))),
+            ItemKind::Struct(record) | ItemKind::Message(record) => defaults!(found, record.fields, $($mut)?),
+            ItemKind::Machine(machine) | ItemKind::Behaviour(machine) => defaults!(found, machine.parameters, $($mut)?),
+            ItemKind::Function(function) => {
+                defaults!(found, function.parameters, $($mut)?);
+                found.push(("", &$($mut)? function.body));
+            }
+            ItemKind::Test(test) => found.push(("", &$($mut)? test.body)),
+            ItemKind::Handler(handler) => {
+                match &$($mut)? handler.trigger {
+                    Trigger::At(time) | Trigger::Every(time) => found.push(("time", time)),
+                    Trigger::During { from, to, .. } => found.extend([("from", from), ("to", to)]),
+                    _ => {}
+                }
+                found.push(("", &$($mut)? handler.body));
+            }
+            ItemKind::Transition(transition) => {
+                let after = ("after", &$($mut)? transition.after);
+                let clauses = [after, ("when", &$($mut)? transition.when), ("action", &$($mut)? transition.action)];
+                found.extend(clauses.into_iter().filter_map(|(part, body)| Some((part, body.into_iter().next()?))));
+            }
+            ItemKind::Use(mount) => {
+                for argument in &$($mut)? mount.arguments {
+                    found.push((argument.name.as_ref().map_or("argument", |name| &name.name), &$($mut)? argument.value));
+                }
+            }
+        }
+        found
+    }};
+}
+
+macro_rules! defaults {
+    ($found:ident, $parameters:expr, $($mut:tt)?) => {
+        for parameter in &$($mut)? $parameters {
+            if let Some(body) = &$($mut)? parameter.default {
+                $found.push((parameter.name.name.as_str(), body));
+            }
+        }
+    };
+}
+
+/// A declaration's bodies in written order, without its members', each with a caption such as `-> Flee when`.
+pub fn bodies(declaration: &Declaration) -> Vec<(String, &Arc<FlowGraph>)> {
+    let head = head(declaration);
+    let found: Vec<(&str, _)> = own_bodies!(declaration,);
+    found.into_iter().map(|(part, body)| (format!("{head} {part}").trim_end().to_owned(), body)).collect()
+}
+
+/// The same bodies as [`bodies`] gives, without the cost of captions.
+pub(crate) fn graphs(declaration: &Declaration) -> impl Iterator<Item = &Arc<FlowGraph>> {
+    let found: Vec<(&str, _)> = own_bodies!(declaration,);
+    found.into_iter().map(|(_, body)| body)
+}
+
+pub(crate) fn bodies_mut(declaration: &mut Declaration) -> Vec<&mut Arc<FlowGraph>> {
+    let found: Vec<(&str, _)> = own_bodies!(declaration, mut);
+    found.into_iter().map(|(_, body)| body).collect()
+}
+
+/// How a declaration starts: `fn heal`, `on Hit`, `every 0.5`.
+pub fn head(declaration: &Declaration) -> String {
+    match declaration {
+        ItemKind::Import(path) => format!("import {path}"),
+        ItemKind::Variable(variable) => match variable.kind {
+            VariableKind::Const => format!("const {}", variable.name.name),
+            VariableKind::Var => format!("var {}", variable.name.name),
+            VariableKind::Wire => format!("wire {}", variable.name.name),
+        },
+        ItemKind::Struct(record) => format!("struct {}", record.name.name),
+        ItemKind::Enum(declared) => format!("enum {}", declared.name.name),
+        ItemKind::Message(record) => format!("message {}", record.name.name),
+        ItemKind::Function(function) => format!("fn {}", function.name.name),
+        ItemKind::Machine(machine) => format!("machine {}", machine.name.name),
+        ItemKind::Behaviour(machine) => format!("behaviour {}", machine.name.name),
+        ItemKind::Test(test) => format!("test {:?}", test.name),
+        ItemKind::State(state) => format!("state {}", state.name.name),
+        ItemKind::Handler(handler) => match &handler.trigger {
+            Trigger::Enter => "on enter".into(),
+            Trigger::Update => "on update".into(),
+            Trigger::Exit => "on exit".into(),
+            Trigger::Message(pattern) => format!("on {}", pattern.message),
+            Trigger::At(time) => format!("at {}", value_of(time)),
+            Trigger::Every(period) => format!("every {}", value_of(period)),
+            Trigger::During { from, to, .. } => format!("during {}..{}", value_of(from), value_of(to)),
+        },
+        ItemKind::Transition(transition) => {
+            format!("{}-> {}", if transition.any { "any " } else { "" }, words::target(&transition.target))
+        }
+        ItemKind::Use(mount) => format!("use {}", mount.behaviour),
+        ItemKind::Error(_) => "?".into(),
+    }
+}

@@ -1,0 +1,100 @@
+//! Adding a script's position lines to its printed text.
+
+use super::anchors::{Trees, anchors, kind_mark, owned_bodies};
+use super::line::{INSIDE, Line, NodeAddress, UNDER};
+use super::{is_owner, members};
+use crate::graph::{GraphItem, GraphScript};
+use crate::script::{Item, ItemKind};
+use crate::source::{FileId, Span};
+use crate::syntax::{self, Body};
+
+const INDENT: &str = "    ";
+
+/// Whether anything in the script has been placed.
+pub fn has_positions(script: &GraphScript) -> bool {
+    let mut items: Vec<&GraphItem> = script.items.iter().collect();
+    while let Some(item) = items.pop() {
+        let bodies = crate::layout::graphs(&item.kind);
+        if matches!(&item.kind, ItemKind::State(state) if state.position.is_some())
+            || bodies.flat_map(|graph| &graph.nodes).any(|node| node.position.is_some())
+        {
+            return true;
+        }
+        items.extend(members(item));
+    }
+    false
+}
+
+/// Adds a line for each position of `script` to `text`, which is that script as the printer gives it.
+pub fn write_positions(text: String, script: &GraphScript) -> String {
+    if !has_positions(script) {
+        return text;
+    }
+    let printed = syntax::parse(&text, FileId::default()).script;
+    let mut owners: Vec<(&GraphItem, &Item<Body>)> = script.items.iter().zip(&printed.items).collect();
+    let mut blocks = Vec::new();
+    while let Some((owner, printed)) = owners.pop() {
+        let lines = lines(owner);
+        if !lines.is_empty() {
+            blocks.push(block(&text, printed.span, &lines));
+        }
+        owners.extend(members(owner).iter().zip(members(printed)).filter(|(member, _)| is_owner(member)));
+    }
+    // A last child's lines may go to the same place as its parent's, and must then come first.
+    blocks.reverse();
+    blocks.sort_by_key(|&(at, _)| at);
+
+    let (mut written, mut copied) = (String::new(), 0);
+    for (at, block) in blocks {
+        written += &text[copied..at];
+        written += &block;
+        copied = at;
+    }
+    written + &text[copied..]
+}
+
+fn lines(owner: &GraphItem) -> Vec<Line> {
+    let mut lines = Vec::new();
+    if let ItemKind::State(state) = &owner.kind {
+        lines.extend(state.position.map(|position| Line { position, node: None }));
+    }
+    let bodies = owned_bodies(owner);
+    if bodies.iter().flat_map(|(_, _, graph)| &graph.nodes).all(|node| node.position.is_none()) {
+        return lines;
+    }
+    let trees: Vec<Trees> = bodies.iter().map(|(_, _, graph)| Trees::of(graph)).collect();
+    for anchor in anchors(&bodies) {
+        trees[anchor.body].walk(anchor.node, |node, inputs| {
+            let node = &bodies[anchor.body].2[node];
+            if let Some(position) = node.position {
+                let path = (!inputs.is_empty()).then(|| (inputs.to_vec(), kind_mark(node)));
+                lines.push(Line { position, node: Some(NodeAddress { key: anchor.key.clone(), path }) });
+            }
+        });
+    }
+    lines
+}
+
+/// The lines of the owner at `span`, and the offset at which they go.
+fn block(text: &str, span: Span, lines: &[Line]) -> (usize, String) {
+    let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    let first_line = &text[line_start(span.start as usize)..];
+    let indent = &first_line[..first_line.len() - first_line.trim_start_matches(' ').len()];
+    let (last_line, end) = (line_start(span.end as usize), span.end as usize);
+    let (at, start) = if text[last_line..end].trim_start() == "}" {
+        (last_line, format!("{indent}{INDENT}{INSIDE}"))
+    } else {
+        (next_line(text, end), format!("{indent}{UNDER}"))
+    };
+    let ending = if text[..at].ends_with("\r\n") { "\r\n" } else { "\n" };
+    (at, lines.iter().map(|line| format!("{start}{line}{ending}")).collect())
+}
+
+/// The start of the line after a declaration that ends at `end`, and after the comments beside it.
+fn next_line(text: &str, end: usize) -> usize {
+    let mut rest = text[end..].trim_start_matches(' ');
+    while let Some((_, after)) = rest.strip_prefix("/*").and_then(|comment| comment.split_once("*/")) {
+        rest = after.trim_start_matches(' ');
+    }
+    text.len() - rest.split_once('\n').map_or(0, |(_, after)| after.len())
+}

@@ -122,11 +122,13 @@ impl Rect {
 }
 
 /// Moves the boxes that aren't fixed down, until none lies on a fixed one or on one that was moved.
-/// They must not overlap each other to begin with.
 pub(crate) fn make_room(boxes: &mut [Rect], is_fixed: impl Fn(usize) -> bool) {
     const GAP: f64 = 8.0;
     let (fixed, mut free): (Vec<usize>, Vec<usize>) = (0..boxes.len()).partition(|&index| is_fixed(index));
     let mut obstacles: Vec<Rect> = fixed.iter().map(|&index| boxes[index]).collect();
+    if obstacles.is_empty() {
+        return;
+    }
     free.sort_by(|&a, &b| boxes[a].y.total_cmp(&boxes[b].y));
     for index in free {
         let mut rect = boxes[index];

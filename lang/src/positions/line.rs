@@ -13,7 +13,7 @@ use super::anchors::{Key, Mark};
 
 /// Starts a line inside its owner's braces.
 pub const INSIDE: &str = "//@ ";
-/// Starts a line right under its owner, which has no closing brace on a line of its own.
+/// Starts a line under its owner, whose name comes next.
 pub const UNDER: &str = "//^ ";
 
 #[derive(Clone, Debug, PartialEq, Eq)]

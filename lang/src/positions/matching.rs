@@ -54,21 +54,11 @@ fn pair_alike(old: &[&Key], present: &[&Key]) -> Vec<(usize, usize)> {
     }
     let moved = old.iter().enumerate().filter(|(_, key)| key.count as usize == present.len());
     let moved: Vec<_> = moved.filter_map(|(index, key)| Some((index, by_summary.remove(&key.summary)??))).collect();
-    // New names for the locals can make one statement read like another, but then not every text is still there.
-    if pairs.len() == old.len() && moved.len() < present.len() && !moved.iter().any(|&(index, _)| is_entry(old[index]))
-    {
-        return pairs;
-    }
     let (old_taken, present_taken): (FxHashSet<usize>, FxHashSet<usize>) = moved.iter().copied().unzip();
     let aligned = align(old.len(), present.len(), |a, b| {
         if old_taken.contains(&a) || present_taken.contains(&b) { 0 } else { likeness(old[a], present[b]) }
     });
     [moved, aligned].concat()
-}
-
-/// Whether a key is that of a body's first node, whose summary is only the caption.
-fn is_entry(key: &Key) -> bool {
-    !key.summary.contains(": ")
 }
 
 /// How sure it is that two statements of one shape are the same; 0 if they aren't.

@@ -8,12 +8,16 @@ mod anchors;
 mod line;
 mod matching;
 mod read;
+mod twins;
 mod write;
 
 pub use read::StoredLines;
 use serde::{Deserialize, Serialize};
-pub use write::{has_positions, write_positions};
+pub(crate) use twins::write_raised_positions;
+use write::has_positions;
+pub(crate) use write::write_positions;
 
+use crate::graph::GraphItem;
 use crate::script::{Item, ItemKind};
 
 /// The top left corner of a box, in pixels. `y` grows downward.
@@ -30,6 +34,14 @@ fn members<B>(item: &Item<B>) -> &[Item<B>] {
         ItemKind::Machine(machine) | ItemKind::Behaviour(machine) => &machine.members,
         ItemKind::State(state) => &state.members,
         _ => &[],
+    }
+}
+
+/// The one word by which a line under an owner knows it.
+fn owner_name(owner: &GraphItem) -> String {
+    match &owner.kind {
+        ItemKind::Test(_) => "test".into(),
+        kind => crate::layout::head(kind).rsplit(' ').next().unwrap_or_default().into(),
     }
 }
 

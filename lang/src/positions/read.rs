@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::anchors::{Key, Trees, anchors, kind_mark, owned_bodies};
 use super::line::{INSIDE, Line, NodeAddress, UNDER};
-use super::{Position, is_owner, matching, members};
+use super::{Position, is_owner, matching, members, owner_name};
 use crate::graph::{GraphItem, GraphScript, NodeId};
 use crate::layout::bodies_mut;
 use crate::script::ItemKind;
@@ -21,26 +21,25 @@ pub struct StoredLines(Vec<Stored>);
 #[derive(Clone, Debug)]
 struct Stored {
     line: Line,
-    /// A place in the text that lies inside its owner.
-    owner_at: u32,
+    /// Its offset in the text.
+    at: u32,
+    /// Its owner's name, unless it lies inside that.
+    owner: Option<String>,
 }
 
 impl StoredLines {
     /// Takes the position lines out of a text's comments. The text comes back with spaces in place of those lines.
     pub(crate) fn take<'a>(text: &'a str, comments: &mut Vec<Span>) -> (StoredLines, Cow<'a, str>) {
         let (mut stored, mut blanked) = (Vec::new(), String::new());
-        // The last character of code so far, past any comments.
-        let (mut code_end, mut comment_end) = (0, 0);
         comments.retain(|span| {
             let (range, comment) = (span.range(), &text[span.range()]);
-            let gap = text[comment_end..range.start].trim_end();
-            code_end = if gap.is_empty() { code_end } else { comment_end + gap.len() - 1 };
-            comment_end = range.end;
-            let Some(rest) = comment.strip_prefix(INSIDE).or_else(|| comment.strip_prefix(UNDER)) else { return true };
-            let starts_line = text[..range.start].trim_end_matches([' ', '\t']).ends_with('\n');
-            let Some(line) = Line::parse(rest).filter(|_| starts_line) else { return true };
-            stored
-                .push(Stored { line, owner_at: if comment.starts_with(UNDER) { code_end as u32 } else { span.start } });
+            let (owner, rest) = match comment.strip_prefix(UNDER).and_then(|rest| rest.split_once(' ')) {
+                Some((owner, rest)) => (Some(owner), Some(rest)),
+                None => (None, comment.strip_prefix(INSIDE)),
+            };
+            let starts_line = || text[..range.start].trim_end_matches([' ', '\t']).ends_with('\n');
+            let Some(line) = rest.and_then(Line::parse).filter(|_| starts_line()) else { return true };
+            stored.push(Stored { line, at: span.start, owner: owner.map(String::from) });
 
             let line_end = text[range.end..].find('\n').map_or(text.len(), |at| range.end + at + 1);
             blanked += &text[blanked.len()..range.start];
@@ -54,15 +53,31 @@ impl StoredLines {
         (StoredLines(stored), Cow::Owned(blanked))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// Gives each position to its node or state in the script of the same text. One whose node is gone is dropped.
     pub fn place(&self, script: &mut GraphScript) {
         let mut by_owner: BTreeMap<Vec<usize>, Vec<&Line>> = BTreeMap::new();
-        for Stored { line, owner_at } in &self.0 {
-            by_owner.entry(owner_path(&script.items, *owner_at)).or_default().push(line);
+        let mut renamed: BTreeMap<Vec<usize>, (&str, Vec<&Line>)> = BTreeMap::new();
+        for Stored { line, at, owner } in &self.0 {
+            let (mut path, siblings) = surroundings(&script.items, *at);
+            if let Some(name) = owner {
+                let is_top = path.is_empty();
+                let owners = |index: &usize| is_top || is_owner(&siblings[*index]);
+                let next = siblings.partition_point(|item| item.span.end <= *at);
+                let mut nearest_first = (0..next).rev().chain(next..siblings.len()).filter(owners);
+                let Some(named) = nearest_first.find(|&index| owner_name(&siblings[index]) == *name) else {
+                    // With that name gone, the lines are for the owner above them, unless it has lines of its own.
+                    let Some(above) = (0..next).rev().find(owners) else { continue };
+                    path.push(above);
+                    let (first_name, lines) = renamed.entry(path).or_insert((name, Vec::new()));
+                    lines.extend((first_name == name).then_some(line));
+                    continue;
+                };
+                path.push(named);
+            }
+            by_owner.entry(path).or_default().push(line);
+        }
+        for (path, (_, lines)) in renamed {
+            by_owner.entry(path).or_insert(lines);
         }
         for (path, lines) in by_owner {
             let Some((&first, rest)) = path.split_first() else { continue };
@@ -76,14 +91,15 @@ impl StoredLines {
     }
 }
 
-/// The indices of the top-level declaration around a place, and of each state in it that is around the place too.
-fn owner_path(mut items: &[GraphItem], at: u32) -> Vec<usize> {
+/// The indices of the top-level declaration around a place, and of each state in it that is around the place too;
+/// and what is declared in the last of those.
+fn surroundings(mut items: &[GraphItem], at: u32) -> (Vec<usize>, &[GraphItem]) {
     let mut path = Vec::new();
     loop {
         let index = items.partition_point(|item| item.span.end <= at);
         match items.get(index).filter(|item| item.span.start <= at && (path.is_empty() || is_owner(item))) {
             Some(item) => items = members(item),
-            None => return path,
+            None => return (path, items),
         }
         path.push(index);
     }

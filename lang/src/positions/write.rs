@@ -2,7 +2,7 @@
 
 use super::anchors::{Trees, anchors, kind_mark, owned_bodies};
 use super::line::{INSIDE, Line, NodeAddress, UNDER};
-use super::{is_owner, members};
+use super::{is_owner, members, owner_name};
 use crate::graph::{GraphItem, GraphScript};
 use crate::script::{Item, ItemKind};
 use crate::source::{FileId, Span};
@@ -36,12 +36,10 @@ pub fn write_positions(text: String, script: &GraphScript) -> String {
     while let Some((owner, printed)) = owners.pop() {
         let lines = lines(owner);
         if !lines.is_empty() {
-            blocks.push(block(&text, printed.span, &lines));
+            blocks.push(block(&text, owner, printed.span, &lines));
         }
         owners.extend(members(owner).iter().zip(members(printed)).filter(|(member, _)| is_owner(member)));
     }
-    // A last child's lines may go to the same place as its parent's, and must then come first.
-    blocks.reverse();
     blocks.sort_by_key(|&(at, _)| at);
 
     let (mut written, mut copied) = (String::new(), 0);
@@ -76,18 +74,20 @@ fn lines(owner: &GraphItem) -> Vec<Line> {
 }
 
 /// The lines of the owner at `span`, and the offset at which they go.
-fn block(text: &str, span: Span, lines: &[Line]) -> (usize, String) {
+///
+/// That is before its closing brace if it can be. A last member that is a state needs that place for its own lines,
+/// and git can't merge two additions at one place.
+fn block(text: &str, owner: &GraphItem, span: Span, lines: &[Line]) -> (usize, String) {
     let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |newline| newline + 1);
     let first_line = &text[line_start(span.start as usize)..];
     let indent = &first_line[..first_line.len() - first_line.trim_start_matches(' ').len()];
     let (last_line, end) = (line_start(span.end as usize), span.end as usize);
-    let (at, start) = if text[last_line..end].trim_start() == "}" {
+    let (at, start) = if text[last_line..end].trim_start() == "}" && !members(owner).last().is_some_and(is_owner) {
         (last_line, format!("{indent}{INDENT}{INSIDE}"))
     } else {
-        (next_line(text, end), format!("{indent}{UNDER}"))
+        (next_line(text, end), format!("{indent}{UNDER}{} ", owner_name(owner)))
     };
-    let ending = if text[..at].ends_with("\r\n") { "\r\n" } else { "\n" };
-    (at, lines.iter().map(|line| format!("{start}{line}{ending}")).collect())
+    (at, lines.iter().map(|line| format!("{start}{line}\n")).collect())
 }
 
 /// The start of the line after a declaration that ends at `end`, and after the comments beside it.

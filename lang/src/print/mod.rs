@@ -24,14 +24,16 @@ type Doc<'a> = DocBuilder<'a, Arena<'a>>;
 /// Formats a file, keeping its line endings and its byte-order mark. A file with a syntax error is refused.
 pub fn format(text: &str, file: FileId) -> Result<String, Vec<Diagnostic>> {
     let unmarked = text.strip_prefix('\u{FEFF}').unwrap_or(text);
-    let Parsed { script, mut diagnostics } = syntax::parse(unmarked, file);
+    let Parsed { script, mut diagnostics, positions } = syntax::parse(unmarked, file);
     let printed = if diagnostics.is_empty() { print(&script) } else { String::new() };
-    diagnostics.extend(lower::lower(script, file).1);
+    let (mut graph, faults) = lower::lower(script, file);
+    diagnostics.extend(faults);
     if !diagnostics.is_empty() {
         diagnostics.sort_by_key(|diagnostic| diagnostic.location.span.start);
         return Err(diagnostics);
     }
-    Ok(in_the_manner_of(text, printed))
+    positions.place(&mut graph);
+    Ok(in_the_manner_of(text, crate::positions::write_positions(printed, &graph)))
 }
 
 /// Gives printed text the byte-order mark and the line endings of `original`. Its first line decides.

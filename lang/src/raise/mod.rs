@@ -23,7 +23,10 @@ use crate::syntax::{self, Action, Block, Body, Statement, StatementKind, SyntaxS
 
 /// The text of a script that has no error nodes, unless it would be beyond the limits of text.
 pub fn to_text(script: &GraphScript) -> Option<String> {
-    let text = |script: &GraphScript| Some(print(&raise(script))).filter(|text| !syntax::exceeds_limits(text));
+    let text = |script: &GraphScript| {
+        let text = Some(print(&raise(script))).filter(|text| !syntax::exceeds_limits(text))?;
+        Some(crate::positions::write_raised_positions(text, script))
+    };
     // An edit has nested an expression deeper than text may be. Without hints, deep ones are split into wires.
     text(script).or_else(|| text(&without_hints(script)))
 }

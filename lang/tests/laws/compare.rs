@@ -57,7 +57,8 @@ fn content(node: &Node) -> String {
     });
     let outputs: Vec<bool> = node.outputs.iter().filter(|_| node.executed).map(|output| output.changeable).collect();
     let exits: Vec<_> = node.exits.iter().map(|exit| (exit.links.len(), notes(&exit.notes))).collect();
-    json!([node.kind, node.executed, inputs.collect::<Vec<_>>(), outputs, exits, notes(&node.notes)]).to_string()
+    json!([node.kind, node.executed, inputs.collect::<Vec<_>>(), outputs, exits, notes(&node.notes), node.position])
+        .to_string()
 }
 
 fn neighbours(node: &Node) -> impl Iterator<Item = NodeId> {

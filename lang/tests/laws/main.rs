@@ -4,6 +4,8 @@
 
 mod compare;
 mod graphs;
+mod layout;
+mod positions;
 mod programs;
 
 use std::sync::Arc;

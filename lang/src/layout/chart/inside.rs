@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::layers::{Anchor, CELL_GAP, Layers, Tie, Wish, grant};
 use super::ranks::Plan;
-use super::{BoxKind, ChartView, STATE_PADDING, border_point};
+use super::{BoxKind, ChartView, STATE_PADDING};
 use crate::layout::{Point, Rect, Route, largest, make_room, point};
 use crate::positions::Position;
 
@@ -76,8 +76,10 @@ impl<'a> Insides<'a> {
         for (arrow, cell) in labels {
             chart.arrows[arrow].label_rect = layers.cells[cell].rect;
         }
-        let size = size.union(chart.states[state].rect).union(self.keep_positions(chart, state));
-        chart.states[state].rect = size;
+        self.keep_positions(chart, state);
+        let is_rearranged = self.plan.children[state].iter().any(|&child| self.is_moved[child]);
+        let size = if is_rearranged { self.room_in_use(chart, state, &layers, &threads) } else { size };
+        chart.states[state].rect = size.union(chart.states[state].rect);
         for (&index, thread) in self.plan.stretches_in[state].iter().zip(threads) {
             self.trace(chart, index, &layers, &thread);
         }
@@ -99,10 +101,7 @@ impl<'a> Insides<'a> {
                 let most = if view.kind == BoxKind::Any { 0.0 } else { MOST_STRETCH };
                 view.rect.width = view.rect.width.max(largest(edges.map(|labels| edge_width(labels, most))));
             }
-            let loops = plan.loops[child].iter().map(|&arrow| LOOP_REACH + chart.arrows[arrow].label_rect.width);
-            let rect = chart.states[child].rect;
-            let cell =
-                drawing.layers.add_cell(plan.layers[child], Rect { width: rect.width + largest(loops), ..rect }, 1.0);
+            let cell = drawing.layers.add_cell(plan.layers[child], self.with_loops(chart, child), 1.0);
             drawing.cell_of.insert(child, cell);
         }
         let bottom_edge = plan.children[state].iter().map(|&child| plan.layers[child]).max().unwrap_or(0) + 2;
@@ -178,25 +177,43 @@ impl<'a> Insides<'a> {
         }
     }
 
-    /// Puts children where a person has placed them, and gives the room that the children now need.
-    fn keep_positions(&mut self, chart: &mut ChartView, state: usize) -> Rect {
+    /// Puts children where a person has placed them. The dot goes with the child that it points at.
+    fn keep_positions(&mut self, chart: &mut ChartView, state: usize) {
         let children = &self.plan.children[state];
-        let text_bottom = chart.states[state].text_size().height;
-        let wanted = |&child: &usize| {
-            let rect = chart.states[child].rect;
-            let stored = self.positions[child].map(Point::from);
-            stored.map_or(rect, |corner| rect.at(point(corner.x.max(0.0), corner.y.max(text_bottom))))
-        };
-        let mut rects: Vec<Rect> = children.iter().map(wanted).collect();
-        make_room(&mut rects, |index| self.positions[children[index]].is_some());
-        let mut room = Rect::default();
-        for (&child, rect) in children.iter().zip(rects) {
-            if std::mem::replace(&mut chart.states[child].rect, rect) != rect {
-                self.is_moved[child] = true;
-                room = room.union(Rect::sized(rect.right() + MARGIN, rect.bottom() + MARGIN));
-            }
+        let top = chart.states[state].text_size().height;
+        let inside = |rect: Rect| rect.at(point(rect.x.max(0.0), rect.y.max(top)));
+        let stored = |child: usize| Some(inside(chart.states[child].rect.at(self.positions[child]?.into())));
+        let dot = children.iter().position(|&child| chart.states[child].kind == BoxKind::Start);
+        let mut rects: Vec<Rect> = children.iter().map(|&child| stored(child).unwrap_or(chart.states[child].rect)).collect();
+        let mut stretches = self.plan.stretches_in[state].iter().map(|&index| &self.plan.stretches[index]);
+        if let Some(dot) = dot
+            && let Some(initial) = stretches.find(|it| it.upper == Some(children[dot])).and_then(|it| stored(it.lower?))
+        {
+            rects[dot] = inside(rects[dot].centred_on(point(initial.centre().x, initial.y - 24.0)));
         }
-        room
+        make_room(&mut rects, |index| self.positions[children[index]].is_some());
+        for (&child, rect) in children.iter().zip(rects) {
+            self.is_moved[child] = std::mem::replace(&mut chart.states[child].rect, rect) != rect;
+        }
+    }
+
+    fn has_moved_end(&self, index: usize) -> bool {
+        let stretch = &self.plan.stretches[index];
+        [stretch.upper, stretch.lower].iter().flatten().any(|&child| self.is_moved[child])
+    }
+
+    /// The size that holds a box's children where they now are, and the arrows that have kept their routes.
+    fn room_in_use(&self, chart: &ChartView, state: usize, layers: &Layers, threads: &[Vec<Anchor>]) -> Rect {
+        let kept = self.plan.stretches_in[state].iter().zip(threads).filter(|&(&index, _)| !self.has_moved_end(index));
+        let cells = kept.flat_map(|(_, thread)| thread).map(|anchor| layers.cells[anchor.cell].rect);
+        let used = self.plan.children[state].iter().map(|&child| self.with_loops(chart, child)).chain(cells);
+        used.map(|rect| Rect::sized(rect.right() + MARGIN, rect.bottom() + MARGIN)).fold(Rect::default(), Rect::union)
+    }
+
+    /// A box together with its arrows to itself.
+    fn with_loops(&self, chart: &ChartView, state: usize) -> Rect {
+        let loops = self.plan.loops[state].iter().map(|&arrow| LOOP_REACH + chart.arrows[arrow].label_rect.width);
+        Rect { width: chart.states[state].rect.width + largest(loops), ..chart.states[state].rect }
     }
 
     /// Turns a thread into points: straight through each layer, so that it bends only between layers.
@@ -229,14 +246,14 @@ impl<'a> Insides<'a> {
 
     /// Gives every arrow its route, once the boxes have their final places.
     pub fn route(&self, chart: &mut ChartView) {
-        let mut bows: FxHashMap<(usize, usize), u32> = FxHashMap::default();
+        let mut direct: FxHashMap<(usize, usize), Vec<usize>> = FxHashMap::default();
         for (arrow, course) in self.plan.courses.iter().enumerate().filter(|(_, course)| !course.stretches.is_empty()) {
             let (mut points, mut is_moved) = (Vec::new(), false);
             for index in course.stretches.clone() {
                 let stretch = &self.plan.stretches[index];
                 let origin = chart.states[stretch.inside].rect.corner();
                 points.extend(self.points[index].iter().map(|&at| at + origin));
-                is_moved |= [stretch.upper, stretch.lower].iter().flatten().any(|&child| self.is_moved[child]);
+                is_moved |= self.has_moved_end(index);
                 if stretch.has_label {
                     let label = &mut chart.arrows[arrow].label_rect;
                     *label = label.at(label.corner() + origin);
@@ -247,11 +264,11 @@ impl<'a> Insides<'a> {
             }
             chart.arrows[arrow].route = Route::upright(&points);
             if is_moved {
-                let earlier = bows.entry((chart.arrows[arrow].from, chart.arrows[arrow].to)).or_default();
-                *earlier += 1;
-                bow(chart, arrow, *earlier);
+                let (from, to) = (chart.arrows[arrow].from, chart.arrows[arrow].to);
+                direct.entry((from.min(to), from.max(to))).or_default().push(arrow);
             }
         }
+        direct.into_iter().for_each(|(ends, arrows)| super::direct::route(chart, ends, &arrows));
         for (state, arrows) in self.plan.loops.iter().enumerate() {
             let rect = chart.states[state].rect;
             let mut top = rect.y;
@@ -279,22 +296,3 @@ fn loop_height(chart: &ChartView, arrow: usize) -> f64 {
     chart.arrows[arrow].label_rect.height.max(LOOP_HEIGHT)
 }
 
-/// Routes an arrow as one arc from box to box. It bows to its left, further for each `turn` between the same boxes.
-fn bow(chart: &mut ChartView, arrow: usize, turn: u32) {
-    let view = &mut chart.arrows[arrow];
-    let (from, to) = (chart.states[view.from].rect, chart.states[view.to].rect);
-    let (start, end) = if from.union(to) == from {
-        (point(to.centre().x, from.y), point(to.centre().x, to.y))
-    } else if from.union(to) == to {
-        (point(from.centre().x, from.bottom()), point(from.centre().x, to.bottom()))
-    } else {
-        (border_point(from, to.centre()), border_point(to, from.centre()))
-    };
-    let along = (end - start).direction();
-    let side = point(along.y, -along.x);
-    let breadth = side.x.abs() * view.label_rect.width + side.y.abs() * view.label_rect.height;
-    let bulge = side * ((breadth + 8.0) * (f64::from(turn) - 0.5));
-    let third = (end - start) * (1.0 / 3.0);
-    view.route = Route(vec![start, start + third + bulge * (4.0 / 3.0), end - third + bulge * (4.0 / 3.0), end]);
-    view.label_rect = view.label_rect.centred_on((start + end) * 0.5 + bulge);
-}

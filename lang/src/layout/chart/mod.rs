@@ -3,6 +3,7 @@
 //! The inside of each box is laid out in layers, innermost box first. An arrow is cut into one stretch for each box
 //! that it runs in, and keeps a column of its own through every layer, so it never crosses a state or a label.
 
+mod direct;
 mod inside;
 mod layers;
 mod ranks;
@@ -10,7 +11,7 @@ mod states;
 
 use serde::Serialize;
 
-use super::{LINE_HEIGHT, Point, Rect, Route, largest, point, text_width};
+use super::{LINE_HEIGHT, Rect, Route, largest, text_width};
 use crate::graph::GraphItem;
 
 /// From a state's edge to its text and its children.
@@ -119,9 +120,3 @@ pub fn chart_view(item: &GraphItem) -> Option<ChartView> {
     Some(chart)
 }
 
-/// Where the line from the centre of a box to `toward` leaves the box.
-fn border_point(rect: Rect, toward: Point) -> Point {
-    let step = toward - rect.centre();
-    let scale = (rect.width / step.x.abs()).min(rect.height / step.y.abs()) / 2.0;
-    if scale.is_finite() { rect.centre() + step * scale } else { point(rect.centre().x, rect.y) }
-}

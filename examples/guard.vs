@@ -31,7 +31,9 @@ machine Guard(speed: float = 12.0) {
 
         state Chase {
             on enter { print("The guard gives chase.") }
-            on update { self.position = self.position.move_toward(intruder.position, speed * time.delta) }
+            on update {
+                self.position = self.position.move_toward(intruder.position, speed * time.delta)
+            }
             -> Fight when gap < 1
         }
 
@@ -50,9 +52,7 @@ machine Guard(speed: float = 12.0) {
         -> Gone when gap > 3
     }
 
-    final state Gone {
-        on enter { print("The guard is gone. The gate stands open.") }
-    }
+    final state Gone { on enter { print("The guard is gone. The gate stands open.") } }
 }
 
 /// Waits in the shadows, and answers every blow.

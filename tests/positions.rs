@@ -111,7 +111,7 @@ impl Repository {
 fn placeables<'a>(graph: &'a mut Value, state: &str) -> Vec<&'a mut Value> {
     let (mut found, mut stack) = (Vec::new(), vec![(graph, false)]);
     while let Some((value, in_state)) = stack.pop() {
-        let is_state = value.get("name").is_some_and(|name| name == state) && value.get("members").is_some();
+        let is_state = value.get("name").is_some_and(|name| name == state);
         if in_state && value.get("id").is_some() {
             found.push(&mut value["position"]);
         } else if let Value::Object(fields) = value {

@@ -139,7 +139,9 @@ fn adding_a_line_anywhere_loses_no_position() {
 #[test]
 fn a_declaration_added_above_the_lines_of_another_does_not_take_them() {
     let text = numbered("var top = 1\nmachine M {\n    var n = 2\n    state A {}\n    state B {}\n}\n");
-    for (line, added) in [("//^ top", "var n = 1"), ("//^ A", "state C {}"), ("//^ B", "on enter {}"), ("//^ M", "fn f() {}")] {
+    for (line, added) in
+        [("//^ top", "var n = 1"), ("//^ A", "state C {}"), ("//^ B", "on enter {}"), ("//^ M", "fn f() {}")]
+    {
         assert!(text.contains(line));
         assert_eq!(placed(&text.replacen(line, &format!("{added}\n{line}"), 1)), placed(&text));
     }

@@ -29,7 +29,11 @@ pub fn route(chart: &mut ChartView, (first, second): (usize, usize), arrows: &[u
         if view.from != first {
             view.route.0.reverse();
         }
-        view.label_rect = view.label_rect.centred_on(middle);
+        // A label that would hide its arrow stands beside it.
+        let length = along.x.abs() * view.label_rect.width + along.y.abs() * view.label_rect.height;
+        let is_cramped = arrows.len() == 1 && (end - start).length() < length + 3.0 * GAP;
+        let aside = if is_cramped { breadth(view.label_rect) / 2.0 } else { 0.0 };
+        view.label_rect = view.label_rect.centred_on(middle + side * aside);
     }
 }
 

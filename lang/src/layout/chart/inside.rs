@@ -184,7 +184,8 @@ impl<'a> Insides<'a> {
         let inside = |rect: Rect| rect.at(point(rect.x.max(0.0), rect.y.max(top)));
         let stored = |child: usize| Some(inside(chart.states[child].rect.at(self.positions[child]?.into())));
         let dot = children.iter().position(|&child| chart.states[child].kind == BoxKind::Start);
-        let mut rects: Vec<Rect> = children.iter().map(|&child| stored(child).unwrap_or(chart.states[child].rect)).collect();
+        let mut rects: Vec<Rect> =
+            children.iter().map(|&child| stored(child).unwrap_or(chart.states[child].rect)).collect();
         let mut stretches = self.plan.stretches_in[state].iter().map(|&index| &self.plan.stretches[index]);
         if let Some(dot) = dot
             && let Some(initial) = stretches.find(|it| it.upper == Some(children[dot])).and_then(|it| stored(it.lower?))
@@ -295,4 +296,3 @@ fn edge_width(labels: &[f64], most: f64) -> f64 {
 fn loop_height(chart: &ChartView, arrow: usize) -> f64 {
     chart.arrows[arrow].label_rect.height.max(LOOP_HEIGHT)
 }
-

@@ -119,4 +119,3 @@ pub fn chart_view(item: &GraphItem) -> Option<ChartView> {
     chart.bounds = chart.arrows.iter().fold(bounds, |bounds, arrow| arrow.route.widen(bounds).union(arrow.label_rect));
     Some(chart)
 }
-

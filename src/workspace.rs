@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use versa_lang::config::{self, Config};
 use versa_lang::diagnostic::{Code, Diagnostic, Location};
-use versa_lang::project::{Disk, EXTENSIONS, Project, decode};
+use versa_lang::project::{Disk, EXTENSIONS, FileSystem, Project, decode};
 use versa_lang::source::{FileId, SourceFile};
 
 use crate::Failure;
@@ -68,6 +68,10 @@ fn project_root(folder: &Path) -> Option<PathBuf> {
 
 impl Workspace {
     pub fn load_all(paths: &[PathBuf]) -> Result<Vec<Workspace>, Failure> {
+        Workspace::load_all_from(&Disk, paths)
+    }
+
+    fn load_all_from(files: &dyn FileSystem, paths: &[PathBuf]) -> Result<Vec<Workspace>, Failure> {
         let mut roots = BTreeMap::new();
         let mut by_root: BTreeMap<Option<PathBuf>, Vec<Script>> = BTreeMap::new();
         for script in find_scripts(paths)? {
@@ -75,23 +79,27 @@ impl Workspace {
                 roots.entry(folder_of(&script.path).to_owned()).or_insert_with_key(|folder| project_root(folder));
             by_root.entry(root.clone()).or_default().push(script);
         }
-        Ok(by_root.into_iter().map(|(root, scripts)| Workspace::load(root, &scripts)).collect())
+        Ok(by_root.into_iter().map(|(root, scripts)| Workspace::load(files, root, &scripts)).collect())
     }
 
     pub fn load_one(path: &Path) -> Result<Workspace, Failure> {
+        Workspace::load_one_from(&Disk, path)
+    }
+
+    pub fn load_one_from(files: &dyn FileSystem, path: &Path) -> Result<Workspace, Failure> {
         if path.is_dir() {
             return Err(Failure::Usage(format!("`{}` is a folder; name one script in it", path.display())));
         }
-        Ok(Workspace::load_all(&[path.to_owned()])?.remove(0))
+        Ok(Workspace::load_all_from(files, &[path.to_owned()])?.remove(0))
     }
 
-    fn load(root: Option<PathBuf>, scripts: &[Script]) -> Workspace {
+    fn load(files: &dyn FileSystem, root: Option<PathBuf>, scripts: &[Script]) -> Workspace {
         let mut project = Project::default();
         let load = |script: &Script| {
             let up_to_top = folder_of(&script.path).ancestors().take_while(|folder| folder.starts_with(&script.top));
             let roots: Vec<PathBuf> =
                 root.clone().map_or_else(|| up_to_top.map(Path::to_owned).collect(), |root| vec![root]);
-            project.load(&Disk, &script.path, &roots)
+            project.load(files, &script.path, &roots)
         };
         let mut entries: Vec<FileId> = scripts.iter().map(load).collect();
         entries.sort_unstable();

@@ -80,23 +80,46 @@ impl Project {
 
     /// Adds the file at `path` and all that it imports. An import is sought beside its file, then under `roots`.
     pub fn load(&mut self, files: &dyn FileSystem, path: &Path, roots: &[PathBuf]) -> FileId {
-        let mut next = self.files.len();
+        let first_new = self.files.len();
         let entry = self.add(files, path, files.identify(path).unwrap_or_else(|| path.to_owned()));
-        while let Some(file) = self.files.get(next) {
-            let folder = file.path.parent().unwrap_or(Path::new("")).to_owned();
-            let folders: Vec<&PathBuf> =
-                std::iter::once(&folder).chain(roots.iter().filter(|root| **root != folder)).collect();
-            let imports = file.script.items.iter().filter_map(|item| match &item.kind {
-                ItemKind::Import(path) => Some(path.clone()),
-                _ => None,
-            });
-            for import in imports.collect::<Vec<_>>() {
-                let found = self.import(files, FileId(next as u32), &import, &folders);
-                self.files[next].imports.push(found);
-            }
+        self.follow_imports(files, first_new, roots);
+        entry
+    }
+
+    /// Reads one file again, and adds what it has come to import. Every file keeps its id.
+    pub fn reload(&mut self, files: &dyn FileSystem, file: FileId, roots: &[PathBuf]) {
+        let (index, first_new) = (file.0 as usize, self.files.len());
+        self.diagnostics.retain(|diagnostic| diagnostic.location.file != file);
+        self.files[index] = self.read_file(files, &self.files[index].path.clone(), file);
+        self.find_imports(files, index, roots);
+        self.follow_imports(files, first_new, roots);
+    }
+
+    /// The file to which [`FileSystem::identify`] gave this name.
+    pub fn find(&self, identity: &Path) -> Option<FileId> {
+        self.by_identity.get(identity).copied()
+    }
+
+    fn follow_imports(&mut self, files: &dyn FileSystem, mut next: usize, roots: &[PathBuf]) {
+        while next < self.files.len() {
+            self.find_imports(files, next, roots);
             next += 1;
         }
-        entry
+    }
+
+    fn find_imports(&mut self, files: &dyn FileSystem, index: usize, roots: &[PathBuf]) {
+        let file = &self.files[index];
+        let folder = file.path.parent().unwrap_or(Path::new("")).to_owned();
+        let folders: Vec<&PathBuf> =
+            std::iter::once(&folder).chain(roots.iter().filter(|root| **root != folder)).collect();
+        let imports = file.script.items.iter().filter_map(|item| match &item.kind {
+            ItemKind::Import(path) => Some(path.clone()),
+            _ => None,
+        });
+        for import in imports.collect::<Vec<_>>() {
+            let found = self.import(files, FileId(index as u32), &import, &folders);
+            self.files[index].imports.push(found);
+        }
     }
 
     /// Adds a file that is no script, such as a faulty `versa.toml`, so that its fault can be shown with the others.
@@ -139,11 +162,16 @@ impl Project {
         let id = FileId(self.files.len() as u32);
         let known = *self.by_identity.entry(identity).or_insert(id);
         if known == id {
-            let (text, script) = self.read(files, path, id);
-            let source = SourceFile::new(path.display().to_string(), text).into();
-            self.files.push(ProjectFile { path: path.to_owned(), source, script, imports: Vec::new() });
+            let file = self.read_file(files, path, id);
+            self.files.push(file);
         }
         known
+    }
+
+    fn read_file(&mut self, files: &dyn FileSystem, path: &Path, id: FileId) -> ProjectFile {
+        let (text, script) = self.read(files, path, id);
+        let source = SourceFile::new(path.display().to_string(), text).into();
+        ProjectFile { path: path.to_owned(), source, script, imports: Vec::new() }
     }
 
     fn read(&mut self, files: &dyn FileSystem, path: &Path, id: FileId) -> (Option<String>, GraphScript) {

@@ -11,11 +11,14 @@ mod lints;
 mod names;
 mod order;
 mod program;
+pub mod query;
+mod session;
 mod typed;
 mod waits;
 
 pub use program::*;
 use rustc_hash::FxHashMap;
+pub use session::Session;
 pub use typed::*;
 
 use crate::diagnostic::{Diagnostic, Location, NodeLocation};
@@ -28,24 +31,12 @@ use crate::with_stack;
 
 /// Checks a project. The diagnostics include those of reading it, in order of file and place.
 pub fn check(project: &Project, schema: &Schema) -> (Checked, Vec<Diagnostic>) {
-    let mut checker = Checker {
-        schema,
-        program: Checked::default(),
-        names: names::Names::new(schema),
-        diagnostics: project.diagnostics.clone(),
-        progress: Vec::new(),
-        calls: Vec::new(),
-        unreadable_bindings: FxHashMap::default(),
-        cyclic: Vec::new(),
-    };
-    checker.declare(project);
+    let mut checker = Checker::declared(project, schema);
     for body in BodyId::all(&checker.program) {
         checker.check_body(body);
     }
-    checker.check_waits();
+    checker.check_across_bodies();
     checker.order_variables();
-    checker.lint();
-    checker.diagnostics.sort_by_key(|diagnostic| (diagnostic.location.file, diagnostic.location.span.start));
     (checker.program, checker.diagnostics)
 }
 
@@ -61,6 +52,31 @@ struct Checker<'a> {
     unreadable_bindings: FxHashMap<BodyId, Vec<Name>>,
     /// The variables whose cycle has been reported.
     cyclic: Vec<VariableId>,
+}
+
+impl<'a> Checker<'a> {
+    /// A checker that knows every declaration and has looked at no body.
+    fn declared(project: &Project, schema: &'a Schema) -> Checker<'a> {
+        let mut checker = Checker {
+            schema,
+            program: Checked::default(),
+            names: names::Names::new(schema),
+            diagnostics: project.diagnostics.clone(),
+            progress: Vec::new(),
+            calls: Vec::new(),
+            unreadable_bindings: FxHashMap::default(),
+            cyclic: Vec::new(),
+        };
+        checker.declare(project);
+        checker
+    }
+
+    fn check_across_bodies(&mut self) {
+        self.check_waits();
+        self.check_variable_cycles();
+        self.lint();
+        self.diagnostics.sort_by_key(|diagnostic| (diagnostic.location.file, diagnostic.location.span.start));
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -37,13 +37,13 @@ pub(super) enum Declared {
 }
 
 pub(super) struct Names {
-    declared: FxHashMap<(Scope, Kind, Name), (Declared, Span)>,
+    pub declared: FxHashMap<(Scope, Kind, Name), (Declared, Span)>,
     /// The names of declarations that didn't parse.
     pub broken: FxHashSet<(FileId, Name)>,
     natives: FxHashMap<(CallForm, Name), SmallVec<[NativeId; 4]>>,
     constants: FxHashMap<Name, u32>,
     /// Each suggestion looks at every name, so a file with thousands of unknown ones gets only the first few.
-    suggestions_left: Cell<u32>,
+    pub suggestions_left: Cell<u32>,
 }
 
 impl Names {

@@ -19,22 +19,30 @@ enum Need {
 /// Its vertices are the variables, then the bodies, then the machines.
 type Needs = DiGraph<(), Need>;
 
+fn variable_at(vertex: NodeIndex, variable_count: usize) -> Option<VariableId> {
+    (vertex.index() < variable_count).then(|| VariableId(vertex.index() as u32))
+}
+
 impl Checker<'_> {
-    pub(super) fn order_variables(&mut self) {
+    pub(super) fn check_variable_cycles(&mut self) {
         let needs = self.needs();
         let variable_count = self.program.variables.len();
-        let as_variable =
-            |vertex: NodeIndex| (vertex.index() < variable_count).then(|| VariableId(vertex.index() as u32));
-
         let certain = EdgeFiltered::from_fn(&needs, |edge| *edge.weight() == Need::Certain);
         for cycle in kosaraju_scc(&certain).into_iter().filter(|component| component.len() > 1) {
-            let mut variables: Vec<VariableId> = cycle.into_iter().filter_map(as_variable).collect();
+            let mut variables: Vec<VariableId> =
+                cycle.into_iter().filter_map(|vertex| variable_at(vertex, variable_count)).collect();
             variables.sort_unstable();
             if !variables.is_empty() && !variables.iter().any(|variable| self.cyclic.contains(variable)) {
                 self.report_cycle(variables[0], &variables[1..]);
             }
         }
+    }
 
+    pub(super) fn order_variables(&mut self) {
+        let needs = self.needs();
+        let variable_count = self.program.variables.len();
+        let as_variable = |vertex| variable_at(vertex, variable_count);
+        let certain = EdgeFiltered::from_fn(&needs, |edge| *edge.weight() == Need::Certain);
         let mut component = vec![0; needs.node_count()];
         for (index, members) in kosaraju_scc(&needs).iter().enumerate() {
             members.iter().for_each(|member| component[member.index()] = index);

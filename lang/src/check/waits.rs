@@ -5,6 +5,7 @@ use crate::diagnostic::{Code, Severity};
 use crate::script::StateKind;
 
 /// A wait, or a call of a script function.
+#[derive(Clone)]
 pub(super) struct CallSite {
     pub body: BodyId,
     pub node: NodeId,

@@ -6,6 +6,7 @@
 mod brackets;
 mod comments;
 mod explain;
+mod lexemes;
 mod lexer;
 mod lines;
 pub mod literal;
@@ -14,6 +15,7 @@ mod token;
 mod tree;
 
 pub(crate) use comments::Slot;
+pub use lexemes::{Lexeme, LexemeKind, lexemes};
 pub use token::is_name;
 pub use tree::*;
 

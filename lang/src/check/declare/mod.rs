@@ -284,7 +284,7 @@ impl Checker<'_> {
         }
     }
 
-    fn add_body(&mut self, scope: Scope, graph: &Graph, role: Role, head: Span, result: Type) -> BodyId {
+    pub(super) fn add_body(&mut self, scope: Scope, graph: &Graph, role: Role, head: Span, result: Type) -> BodyId {
         self.progress.push(Progress::Untouched);
         let body = Body {
             graph: graph.clone(),

@@ -1,0 +1,163 @@
+//! The checker, driven a piece at a time. An editor asks for one file's faults first, and for the rest when idle.
+
+use rustc_hash::FxHashSet;
+
+use super::*;
+use crate::graph::NodeKind;
+use crate::source::FileId;
+
+/// A project whose declarations are known, and whose bodies are checked as questions need them.
+///
+/// Every method that takes a project must get the one that the session was made from, unchanged.
+pub struct Session<'a> {
+    pub(super) checker: Checker<'a>,
+    bodies_by_file: Vec<Vec<BodyId>>,
+    /// The bodies before this one are checked.
+    next_body: usize,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(project: &Project, schema: &'a Schema) -> Session<'a> {
+        let checker = Checker::declared(project, schema);
+        let mut bodies_by_file = vec![Vec::new(); project.files.len()];
+        for id in BodyId::all(&checker.program) {
+            if let Some(bodies) = bodies_by_file.get_mut(checker.program[id].scope.file.0 as usize) {
+                bodies.push(id);
+            }
+        }
+        Session { checker, bodies_by_file, next_body: 0 }
+    }
+
+    /// The tables so far. A body that hasn't been checked has an empty [`TypedGraph`].
+    pub fn program(&self) -> &Checked {
+        &self.checker.program
+    }
+
+    pub fn schema(&self) -> &'a Schema {
+        self.checker.schema
+    }
+
+    pub(super) fn file_count(&self) -> usize {
+        self.bodies_by_file.len()
+    }
+
+    /// Checks the bodies of one file, and lists them.
+    pub fn check_bodies(&mut self, file: FileId) -> Vec<BodyId> {
+        let bodies = self.bodies_by_file[file.0 as usize].clone();
+        bodies.iter().for_each(|&body| self.checker.check_body(body));
+        bodies
+    }
+
+    /// Checks up to `count` more of the project's bodies, and says whether any are left.
+    pub fn advance(&mut self, count: usize) -> bool {
+        let end = self.next_body.saturating_add(count).min(self.checker.program.bodies.len());
+        (self.next_body..end).for_each(|body| self.checker.check_body(BodyId(body as u32)));
+        self.next_body = end;
+        end < self.checker.program.bodies.len()
+    }
+
+    /// What [`check`] reports.
+    pub fn diagnostics(&mut self, project: &Project) -> Vec<Diagnostic> {
+        self.advance(usize::MAX);
+        self.conclude(project)
+    }
+
+    /// What [`check`] reports in one file. It checks only those bodies of other files that can change the answer.
+    pub fn file_diagnostics(&mut self, project: &Project, file: FileId) -> Vec<Diagnostic> {
+        let bodies = self.check_bodies(file);
+        self.check_dependencies(&bodies);
+        self.check_possible_users(project, file, &bodies);
+        let mut diagnostics = self.conclude(project);
+        diagnostics.retain(|diagnostic| diagnostic.location.file == file);
+        diagnostics
+    }
+
+    /// Whether a call waits, or a variable depends on itself, is decided by all that it leads to.
+    fn check_dependencies(&mut self, bodies: &[BodyId]) {
+        let checker = &mut self.checker;
+        let mut seen = vec![false; checker.program.bodies.len()];
+        bodies.iter().for_each(|body| seen[body.index()] = true);
+        // A loose call is no dependency, but is warned of if it waits.
+        let callees = checker.calls.iter().filter(|site| seen[site.body.index()]).filter_map(|site| site.callee);
+        let mut pending: Vec<BodyId> = callees.map(|callee| checker.program[callee].body).collect();
+        pending.extend(bodies);
+        seen.fill(false);
+        while let Some(body) = pending.pop() {
+            if std::mem::replace(&mut seen[body.index()], true) {
+                continue;
+            }
+            checker.check_body(body);
+            pending.extend(checker.program[body].uses.iter().filter_map(|dependency| match *dependency {
+                Dependency::Variable(variable) => checker.program[variable].value,
+                Dependency::Body(body) | Dependency::HandleBody(body) => Some(body),
+                _ => None,
+            }));
+        }
+    }
+
+    /// A variable that its own file doesn't use may be used, after a dot, by a file that imports it.
+    fn check_possible_users(&mut self, project: &Project, file: FileId, bodies: &[BodyId]) {
+        let program = &self.checker.program;
+        let mut used = vec![false; program.variables.len()];
+        for dependency in bodies.iter().flat_map(|&body| &program[body].uses) {
+            if let Dependency::Variable(id) | Dependency::HandleVariable(id) = dependency {
+                used[id.index()] = true;
+            }
+        }
+        let unused = VariableId::all(program).filter(|&id| program[id].scope.file == file && !used[id.index()]);
+        let names: FxHashSet<Name> = unused
+            .filter(|&id| matches!(program[id].kind, VariableRole::Var | VariableRole::Wire))
+            .map(|id| program[id].name.clone())
+            .collect();
+        if names.is_empty() {
+            return;
+        }
+        for importer in project.dependents(file) {
+            if names.iter().any(|name| project.may_mention(importer, name)) {
+                for &body in &self.bodies_by_file[importer.0 as usize] {
+                    let mut kinds = self.checker.program[body].graph.nodes.iter().map(|node| &node.kind);
+                    if kinds.any(|kind| matches!(kind, NodeKind::Field { field, .. } if names.contains(&field.name))) {
+                        self.checker.check_body(body);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Runs the checks that span bodies, and takes their effects back so that they can run again.
+    fn conclude(&mut self, project: &Project) -> Vec<Diagnostic> {
+        let checker = &mut self.checker;
+        // A cycle of inferred types is reported where it was entered, which depends on the order of checking.
+        if !checker.cyclic.is_empty() {
+            return check(project, checker.schema).1;
+        }
+        let (diagnostics, calls) = (checker.diagnostics.clone(), checker.calls.clone());
+        checker.program.bodies.iter_mut().for_each(|body| body.waits = false);
+        checker.check_across_bodies();
+        checker.cyclic.clear();
+        checker.calls = calls;
+        std::mem::replace(&mut checker.diagnostics, diagnostics)
+    }
+}
+
+impl Project {
+    /// The other files that import `file`, directly or not. Only they can name what it declares.
+    pub fn dependents(&self, file: FileId) -> Vec<FileId> {
+        let mut importers = vec![Vec::new(); self.files.len()];
+        for (importer, id) in self.files.iter().zip((0..).map(FileId)) {
+            importer.imports.iter().flatten().for_each(|imported| importers[imported.0 as usize].push(id));
+        }
+        let (mut found, mut pending) = (FxHashSet::default(), vec![file]);
+        while let Some(next) = pending.pop() {
+            pending.extend(importers[next.0 as usize].iter().filter(|&&id| id != file && found.insert(id)));
+        }
+        let mut found: Vec<FileId> = found.into_iter().collect();
+        found.sort_unstable();
+        found
+    }
+
+    /// False only if `name` is surely not in the file. A name outside ASCII has several spellings.
+    pub fn may_mention(&self, file: FileId, name: &str) -> bool {
+        !name.is_ascii() || self.source(file).text.as_ref().is_none_or(|text| text.contains(name))
+    }
+}

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod convert;
 pub mod fmt;
+pub mod lsp;
 pub mod render;
 pub mod run;
 pub mod test;

@@ -1,0 +1,210 @@
+//! The scripts that are checked together, kept in step with the editor and the disk.
+
+mod root;
+mod stamps;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use root::{Root, is_script};
+use stamps::{Overlay, Stamps};
+use versa_lang::check::Session;
+use versa_lang::check::query::Occurrence;
+use versa_lang::config::Config;
+use versa_lang::diagnostic::{Code, Diagnostic, Location};
+use versa_lang::project::{Project, decode};
+use versa_lang::schema::Schema;
+use versa_lang::source::{FileId, SourceFile};
+
+use crate::documents::{Documents, identity};
+use crate::view::View;
+
+self_cell::self_cell!(
+    struct Checking {
+        owner: Arc<Schema>,
+        #[covariant]
+        dependent: Session,
+    }
+);
+
+pub struct Workspace {
+    pub root: Root,
+    pub project: Project,
+    schema: Arc<Schema>,
+    /// The scripts that were found on disk.
+    scripts: Vec<PathBuf>,
+    /// `versa.toml` and the registry file.
+    settings: Vec<PathBuf>,
+    stamps: Stamps,
+    /// The files whose text has changed since `project` read it.
+    stale: Vec<FileId>,
+    checking: Option<Checking>,
+    /// Freeing an outdated check takes a while, so it waits until nobody does.
+    outdated: Option<Checking>,
+    /// The names of the file that was last asked about.
+    occurrences: Option<(FileId, Rc<[Occurrence]>)>,
+}
+
+impl Workspace {
+    pub fn load(root: Root, documents: &Documents, standard: &Arc<Schema>) -> Workspace {
+        let stamps = Stamps::default();
+        let scripts = root.scripts(|folder| stamps.note(folder));
+        let (project, settings, stale, checking, outdated, occurrences) = Default::default();
+        let schema = standard.clone();
+        let mut workspace =
+            Workspace { root, project, schema, scripts, settings, stamps, stale, checking, outdated, occurrences };
+        for path in workspace.scripts.clone() {
+            workspace.add(documents, &path);
+        }
+        workspace.read_settings();
+        workspace
+    }
+
+    /// The file at `path`, which joins the project if it isn't in it.
+    pub fn add(&mut self, documents: &Documents, path: &Path) -> FileId {
+        let files = Overlay { documents, stamps: &self.stamps, trials: &[] };
+        let count = self.project.files.len();
+        let file = self.project.load(&files, path, &self.root.import_folders(path));
+        if self.project.files.len() > count {
+            self.forget_findings();
+        }
+        file
+    }
+
+    fn read_settings(&mut self) {
+        let Some(path) = self.root.config_path() else { return };
+        self.settings.push(path.clone());
+        self.stamps.note(&path);
+        let config = path.is_file().then(|| self.read_setting(&path, Config::parse)).flatten();
+        if let Some(registry) = config.and_then(|config| config.registry) {
+            let path = path.with_file_name("").join(registry);
+            self.settings.push(path.clone());
+            self.stamps.note(&path);
+            let parse = |text: &str, file| {
+                serde_json::from_str(text).map_err(|error| {
+                    Diagnostic::error(Code::InvalidConfig, Location { file, ..Location::default() }, error.to_string())
+                        .into()
+                })
+            };
+            self.schema = self.read_setting(&path, parse).map_or(self.schema.clone(), Arc::new);
+        }
+    }
+
+    /// A fault in the file becomes one of the project's diagnostics.
+    fn read_setting<T>(
+        &mut self,
+        path: &Path,
+        parse: impl Fn(&str, FileId) -> Result<T, Box<Diagnostic>>,
+    ) -> Option<T> {
+        let file = FileId(self.project.files.len() as u32);
+        let (text, fault) = match std::fs::read(path).map(|bytes| decode(bytes, file)) {
+            Ok(Ok(text)) => match parse(&text, file) {
+                Ok(value) => return Some(value),
+                Err(fault) => (Some(text), *fault),
+            },
+            Ok(Err(undecodable)) => (Some(undecodable.readable), undecodable.diagnostic),
+            Err(error) => (
+                None,
+                Diagnostic::error(Code::InvalidConfig, Location { file, ..Location::default() }, error.to_string()),
+            ),
+        };
+        self.project.add_faulty(path, SourceFile::new(path.display().to_string(), text), fault);
+        None
+    }
+
+    pub fn is_setting(&self, file: FileId) -> bool {
+        self.settings.contains(&self.project.files[file.0 as usize].path)
+    }
+
+    /// Whether a file at this path would be found by an import that now finds another, or none.
+    pub fn has_sought(&self, path: &Path) -> bool {
+        self.stamps.has(path)
+    }
+
+    /// Notes that a file has to be read again, and says whether it is one of this project's.
+    pub fn touch(&mut self, identity: &Path) -> bool {
+        let file = self.project.find(identity);
+        self.stale.extend(file.filter(|file| !self.stale.contains(file)));
+        file.is_some()
+    }
+
+    /// Looks for changes on disk. `None` if the workspace has to be loaded anew, else whether there were any.
+    pub fn look_at_disk(&mut self, documents: &Documents, suspects: &[PathBuf]) -> Option<bool> {
+        let (mut is_changed, mut is_listing_changed) = (false, false);
+        for change in self.stamps.changes(suspects) {
+            let identity = identity(&change.path);
+            if documents.open.contains_key(&identity) && !self.settings.contains(&change.path) {
+                continue;
+            }
+            if change.came_or_went || self.settings.contains(&change.path) {
+                return None;
+            }
+            is_listing_changed |= change.path.is_dir();
+            is_changed |= self.touch(&identity);
+        }
+        if is_listing_changed || suspects.iter().any(|path| !self.stamps.has(path)) {
+            // Editors save by way of temporary files, so a folder changes far more often than its scripts do.
+            let is_closed = |path: &&PathBuf| !documents.open.contains_key(&identity(path));
+            let scripts = self.root.scripts(|folder| self.stamps.note(folder));
+            if scripts != self.scripts && !scripts.iter().filter(is_closed).eq(self.scripts.iter().filter(is_closed)) {
+                return None;
+            }
+            self.scripts = scripts;
+        }
+        Some(is_changed)
+    }
+
+    /// Whether no file but this one has changed since the last check.
+    pub fn is_checked_but_for(&self, file: FileId) -> bool {
+        self.checking.is_some() && self.stale.iter().all(|&stale| stale == file)
+    }
+
+    /// Reads the files that have changed.
+    pub fn refresh(&mut self, documents: &Documents) {
+        let stale = std::mem::take(&mut self.stale);
+        self.read_again(documents, &stale, &[]);
+    }
+
+    fn read_again(&mut self, documents: &Documents, files: &[FileId], trials: &[(PathBuf, String)]) {
+        for &file in files {
+            let folders = self.root.import_folders(&self.project.files[file.0 as usize].path);
+            self.project.reload(&Overlay { documents, stamps: &self.stamps, trials }, file, &folders);
+            self.forget_findings();
+        }
+    }
+
+    /// Puts other texts in place of some files, until the next [`refresh`](Self::refresh).
+    pub fn try_out(&mut self, documents: &Documents, texts: Vec<(FileId, String)>) {
+        let files: Vec<FileId> = texts.iter().map(|(file, _)| *file).collect();
+        let path = |file: FileId| identity(&self.project.files[file.0 as usize].path);
+        let trials: Vec<_> = texts.into_iter().map(|(file, text)| (path(file), text)).collect();
+        self.read_again(documents, &files, &trials);
+        self.stale.extend(files);
+    }
+
+    fn forget_findings(&mut self) {
+        self.occurrences = None;
+        self.outdated = self.checking.take().or(self.outdated.take());
+    }
+
+    pub fn tidy(&mut self) {
+        self.outdated = None;
+    }
+
+    /// Looks at a file as it was last read.
+    pub fn view<T>(&mut self, documents: &Documents, file: FileId, look: impl FnOnce(&mut View) -> T) -> T {
+        let Workspace { root, project, schema, checking, occurrences, .. } = self;
+        Self::checking(checking, project, schema)
+            .with_dependent_mut(|_, session| look(&mut View::new(root, project, documents, session, occurrences, file)))
+    }
+
+    pub fn session<T>(&mut self, ask: impl FnOnce(&mut Session, &Project) -> T) -> T {
+        let Workspace { project, schema, checking, .. } = self;
+        Self::checking(checking, project, schema).with_dependent_mut(|_, session| ask(session, project))
+    }
+
+    fn checking<'c>(checking: &'c mut Option<Checking>, project: &Project, schema: &Arc<Schema>) -> &'c mut Checking {
+        checking.get_or_insert_with(|| Checking::new(schema.clone(), |schema| Session::new(project, schema)))
+    }
+}

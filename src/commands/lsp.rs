@@ -1,0 +1,21 @@
+use versa_lsp::Ending;
+use versa_runtime::Registry;
+
+use crate::{Failure, Outcome};
+
+/// Serves an editor, by the Language Server Protocol on standard input and output
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Changes nothing; many editors pass it
+    #[arg(long)]
+    stdio: bool,
+}
+
+pub fn run(_: Arguments) -> Outcome {
+    match versa_lsp::serve(Registry::standard().schema().clone()) {
+        Ok(Ending::Orderly) => Ok(()),
+        // The protocol asks for status 1 when there was no `shutdown`.
+        Ok(Ending::Abrupt) => Err(Failure::Script),
+        Err(error) => Err(Failure::Usage(format!("can't start the language server: {error}"))),
+    }
+}

@@ -88,7 +88,7 @@ fn type_name(written: &str, depth: usize) -> Option<TypeName> {
 /// A note's text, made into one comment if it isn't one.
 pub fn comment_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SmolStr, D::Error> {
     let text = String::deserialize(deserializer)?;
-    let text = text.trim().split('\n').map(|line| line.trim_end_matches('\r')).collect::<Vec<_>>().join("\n");
+    let text = text.trim().replace("\r\n", "\n").replace('\r', "\n");
     let is_block = text.strip_prefix("/*").is_some_and(|rest| rest.find("*/").map(|at| at + 2) == Some(rest.len()));
     Ok(match text.contains('\n') {
         _ if is_block => text.into(),

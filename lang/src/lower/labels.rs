@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{ExitId, Lowering};
-use crate::diagnostic::{Code, Diagnostic, nearest};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::{NodeId, NodeKind};
 use crate::script::{Ident, Name};
 use crate::source::Span;
@@ -134,7 +134,7 @@ impl Lowering {
         if !name.is_empty() {
             let message = format!("this body has no label called `{name}`");
             let fault = Diagnostic::error(Code::UndefinedLabel, self.at(*span), message);
-            self.diagnostics.push(match nearest(name, defined.keys()) {
+            self.diagnostics.push(match self.suggest(name, defined.keys()) {
                 Some(near) => fault.help(format!("did you mean `{near}`?")).fix(*span, near.as_str()),
                 None => fault.help(format!("write `label {name}:` before the statement to go on from")),
             });

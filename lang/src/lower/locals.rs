@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
-use crate::diagnostic::{Code, Diagnostic, nearest};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::{NodeId, NodeKind, OutputId, Source};
 use crate::script::Name;
 use crate::source::Span;
@@ -97,7 +97,7 @@ impl Lowering {
                 self.diagnostics.push(fault.help("rename the one that is meant"));
             }
             [] => {
-                let help = match nearest(name, by_name.keys()) {
+                let help = match self.suggest(name, by_name.keys()) {
                     Some(near) => format!("did you mean `${near}`?"),
                     None => "declare it with `let`, `var` or `wire`, or remove the `$`".into(),
                 };

@@ -11,7 +11,7 @@ use smallvec::{SmallVec, smallvec};
 
 use self::labels::Labels;
 pub(crate) use self::locals::Scopes;
-use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::diagnostic::{Code, Diagnostic, Location, nearest};
 use crate::graph::{FlowGraph, GraphScript, Input, Mark, Node, NodeId, NodeKind, Output, OutputId};
 use crate::script::{BodyRole, Comment, Name};
 use crate::source::{FileId, Span};
@@ -115,6 +115,11 @@ impl Lowering {
         let node = self.next_id();
         self.nodes.push(Node { span, ..Node::pulled(kind, inputs) });
         OutputId { node, index: 0 }
+    }
+
+    /// The name that was likely meant. Each search reads them all, so a flood of faults gets no suggestions.
+    fn suggest<'a>(&self, name: &str, names: impl Iterator<Item = &'a Name>) -> Option<&'a Name> {
+        if self.diagnostics.len() < 100 { nearest(name, names) } else { None }
     }
 
     fn at(&self, span: Span) -> Location {

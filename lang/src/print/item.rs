@@ -9,6 +9,13 @@ use crate::script::*;
 use crate::syntax::Body;
 use crate::with_stack;
 
+fn has_no_block(member: &Item<Body>) -> bool {
+    matches!(
+        member.kind,
+        ItemKind::Variable(_) | ItemKind::Use(_) | ItemKind::Transition(Transition { action: None, .. })
+    )
+}
+
 impl<'a> Printer<'a> {
     pub(super) fn value_body(self, body: &'a Body) -> Doc<'a> {
         match body {
@@ -68,7 +75,7 @@ impl<'a> Printer<'a> {
                 self.nil()
                     + initial.then_some("initial ")
                     + self.declared(keyword, name)
-                    + self.members(members, closing)
+                    + self.members(members, closing, members.iter().all(has_no_block))
             }
             ItemKind::Handler(handler) => self.trigger(&handler.trigger) + " " + self.block_body(&handler.body),
             ItemKind::Transition(transition) => self.transition(transition),
@@ -122,11 +129,10 @@ impl<'a> Printer<'a> {
 
     fn machine(self, keyword: &'a str, machine: &'a Machine<Body>) -> Doc<'a> {
         let head = self.declared(keyword, &machine.name) + self.optional_parameters(&machine.parameters);
-        head + self.members(&machine.members, &machine.closing)
+        head + self.members(&machine.members, &machine.closing, false)
     }
 
-    fn members(self, members: &'a [Item<Body>], closing: &'a Notes) -> Doc<'a> {
-        let may_be_short = members.iter().all(|member| !matches!(member.kind, ItemKind::State(_)));
+    fn members(self, members: &'a [Item<Body>], closing: &'a Notes, may_be_short: bool) -> Doc<'a> {
         let members = members.iter().map(|member| (&member.notes, self.item(&member.kind)));
         self.text(" ") + with_stack(|| self.lines(members, closing, may_be_short)).group()
     }

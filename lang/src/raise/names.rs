@@ -92,6 +92,12 @@ impl<'g> Names<'g> {
             return false;
         }
         let holders = self.find_holders();
+        // A renamed local may only uncover another of its name. Rather than peel them off one by one, rename them all.
+        if !self.given.is_empty() {
+            let names: FxHashSet<Name> = clashes.iter().filter_map(|&local| self.of(local)).collect();
+            let namesakes = names.iter().flat_map(|name| &holders[name]);
+            clashes.extend(namesakes.filter(|local| local.node != self.graph.entry));
+        }
         let mut taken: FxHashSet<Name> = holders.keys().cloned().collect();
         taken.extend(self.graph.nodes.iter().filter_map(|node| match &node.kind {
             NodeKind::Name(name) => Some(name.clone()),

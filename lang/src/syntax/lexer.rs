@@ -145,7 +145,8 @@ impl<'text> Lexer<'text, '_> {
             '‘' => Some('’'),
             _ => None,
         };
-        let rest = self.inner.remainder();
+        // A slip is short, and looking no further keeps a long line of stray quotes linear.
+        let rest = &self.inner.remainder()[..self.inner.remainder().floor_char_boundary(1000)];
         if let Some(quote) = closing_quote
             && let Some(length) = rest.find([quote, '\n']).filter(|&at| rest[at..].starts_with(quote))
         {

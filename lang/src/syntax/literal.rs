@@ -127,7 +127,7 @@ pub fn parse(written: &str) -> Option<Literal> {
 
 /// The text of a piece of a string, if all of `written` can stand between two quotes.
 pub fn whole_piece(written: &str) -> Option<SmolStr> {
-    let is_whole = super::lexer::piece_end(written.as_bytes(), 0) == (written.len(), None);
+    let is_whole = super::lexer::piece_end(written.as_bytes(), 0) == (written.len(), None) && !written.contains('\r');
     unescape(written).ok().filter(|_| is_whole)
 }
 

@@ -67,6 +67,12 @@ fn tokenize(faults: &mut Faults) -> Result<lexer::Lexed, Box<Diagnostic>> {
         let refusal = faults.error(Code::LimitExceeded, Span::default(), message);
         return Err(Box::new(refusal.help("split it into files that import each other")));
     }
+    // Taken for a space, it would let a comment run on over the code after it.
+    let is_lone = |&(at, _): &(usize, &str)| !matches!(faults.text.as_bytes().get(at + 1), None | Some(b'\r' | b'\n'));
+    if let Some((at, _)) = faults.text.match_indices('\r').find(is_lone) {
+        let refusal = faults.syntax(Span::new(at..at), "this line ends in a carriage return with no line feed");
+        return Err(Box::new(refusal.help("save the file with LF or CRLF line endings")));
+    }
     let mut lexed = lexer::lex(faults)?;
     brackets::balance(&mut lexed.tokens, faults)?;
     lines::keep_line_ends(&mut lexed.tokens);

@@ -78,6 +78,16 @@ fn statements_chain_without_limit() {
 }
 
 #[test]
+fn any_number_of_locals_may_hide_a_name() {
+    let text = format!("fn f() {{\n{}print(outer)\n}}", "let a = 1\n".repeat(LONG));
+    assert_has_a_text(read_text(&text, FileId(0)).0.map_bodies(|graph, _| {
+        let mut graph = Arc::unwrap_or_clone(graph);
+        graph.nodes[LONG + 1].kind = NodeKind::Name("a".into());
+        Arc::new(graph)
+    }));
+}
+
+#[test]
 fn a_graph_may_be_deeper_than_text() {
     // The second length keeps within the limit of operators, but not that of brackets.
     for length in [LONG, 500] {

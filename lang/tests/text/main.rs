@@ -2,7 +2,10 @@
 
 mod limits;
 
+use std::sync::Arc;
+
 use versa_lang::diagnostic::Renderer;
+use versa_lang::graph::NodeId;
 use versa_lang::lower::read_text;
 use versa_lang::print::format;
 use versa_lang::raise::{to_text, without_hints};
@@ -43,6 +46,11 @@ fn every_slip_of_a_file_is_reported_and_its_declarations_are_kept() {
 }
 
 #[test]
+fn a_lone_carriage_return_does_not_hide_code_in_a_comment() {
+    assert!(read_text("// note\rfn main() {}\r", FileId(0)).1[0].message.contains("carriage return"));
+}
+
+#[test]
 fn formatting() {
     insta::assert_snapshot!(each_case(include_str!("layouts.txt"), |text| format(text, FileId(0)).unwrap()));
 }
@@ -54,6 +62,36 @@ fn raising_without_hints() {
         assert!(diagnostics.is_empty(), "{diagnostics:?}");
         to_text(&without_hints(&script)).unwrap()
     }));
+}
+
+#[test]
+fn a_new_node_leaves_the_rest_of_the_text_as_it_was() {
+    let text = "fn f() {
+    label again:
+    if a {
+        return
+    } else {
+        first()
+        // at the end of a block
+    }
+
+    match b {
+        1 => {
+            // in an empty arm
+        }
+        // after the last arm
+    }
+    if c { goto again }
+}
+";
+    let edited = read_text(text, FileId(0)).0.map_bodies(|graph, _| {
+        let mut graph = Arc::unwrap_or_clone(graph);
+        let call = graph.nodes.iter().position(|node| node.kind.is_call()).unwrap();
+        graph.nodes.push(graph.nodes[call].clone());
+        graph.nodes[call].exits[0].links[0] = NodeId(graph.nodes.len() as u32 - 1);
+        Arc::new(graph)
+    });
+    assert_eq!(to_text(&edited).unwrap(), text.replace("first()", "first()\n        first()"));
 }
 
 #[test]

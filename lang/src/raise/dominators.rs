@@ -1,5 +1,7 @@
 //! Which executed node each other one is written under: its dominator, once the links that go back are set aside.
 
+use rustc_hash::FxHashMap;
+
 use crate::graph::{FlowGraph, NodeId};
 
 pub struct Dominators {
@@ -29,7 +31,8 @@ fn links(graph: &FlowGraph, node: NodeId) -> impl DoubleEndedIterator<Item = Nod
 }
 
 impl Dominators {
-    pub fn new(graph: &FlowGraph) -> Dominators {
+    /// `after` names statements to write nodes after, where they still dominate them.
+    pub fn new(graph: &FlowGraph, after: &FxHashMap<NodeId, NodeId>) -> Dominators {
         let mut tree = Dominators { roots: Vec::new(), facts: vec![Facts::default(); graph.nodes.len()] };
         for target in graph.ids().flat_map(|node| links(graph, node)) {
             tree.facts[target.index()].links_in += 1;
@@ -40,7 +43,7 @@ impl Dominators {
             if tree.of(root).rank.0 == 0 {
                 tree.roots.push(root);
                 let order = tree.rank(graph, root);
-                tree.find_parents(graph, &order);
+                tree.find_parents(graph, &order, after);
                 tree.find_joins(graph, &order);
             }
         }
@@ -73,8 +76,15 @@ impl Dominators {
         self.of(from).rank < self.of(to).rank
     }
 
-    fn find_parents(&mut self, graph: &FlowGraph, order: &[NodeId]) {
+    fn find_parents(&mut self, graph: &FlowGraph, order: &[NodeId], after: &FxHashMap<NodeId, NodeId>) {
         for &node in order {
+            if let (Some(&wanted), Some(parent)) = (after.get(&node), self.of(node).parent)
+                && self.of(wanted).rank.0 == self.of(node).rank.0
+                && self.is_forward(wanted, node)
+                && self.common_ancestor(parent, wanted) == wanted
+            {
+                (self.facts[node.index()].parent, self.facts[node.index()].forward_links_in) = (Some(wanted), 2);
+            }
             let (depth, far_ancestor) = self.of(node).parent.map_or((1, node), |parent| {
                 let (far, farther) = (self.far(parent), self.far(self.far(parent)));
                 let [near_depth, far_depth, farther_depth] = [parent, far, farther].map(|node| self.of(node).depth);

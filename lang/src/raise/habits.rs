@@ -15,6 +15,8 @@ pub struct Habits {
     pub with_else: FxHashSet<NodeId>,
     /// The `if`s that stood alone, and not after `else`.
     pub standing_alone: FxHashSet<NodeId>,
+    /// The statement with blocks that each node was written after.
+    pub after: FxHashMap<NodeId, NodeId>,
     /// The free notes that were in each block, by their index in the graph's list.
     pub notes: FxHashMap<BlockId, Vec<usize>>,
 }
@@ -25,12 +27,17 @@ impl Habits {
         // The open blocks; and the next block of the last statement in each of them, and outside them.
         let (mut open, mut next_block) = (Vec::<Option<BlockId>>::new(), vec![None]);
         let (mut label, mut note) = (None, 0);
+        let mut last_statement: FxHashMap<usize, NodeId> = FxHashMap::default();
         for (at, mark) in graph.outline.iter().enumerate() {
             let depth = open.len();
             match *mark {
                 Mark::Statement(node) => {
                     habits.labels.extend(label.take().map(|label| (node, label)));
                     habits.standing_alone.insert(node);
+                    let had_blocks = next_block[depth].is_some_and(|(_, index)| index > 0);
+                    habits
+                        .after
+                        .extend(last_statement.insert(depth, node).filter(|_| had_blocks).map(|last| (node, last)));
                     next_block[depth] = Some((node, 0));
                 }
                 Mark::ElseIf(node) => {
@@ -48,6 +55,7 @@ impl Habits {
                     habits.with_else.extend(block.filter(|block| block.1 > 0).map(|block| block.0));
                     next_block[depth] = block.map(|(node, index)| (node, index + 1));
                     open.push(block);
+                    last_statement.remove(&open.len());
                     // The blocks straight inside a block are arms, and count on from it.
                     next_block.push(block.map(|(node, index)| (node, index + 1)));
                 }

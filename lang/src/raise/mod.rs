@@ -73,6 +73,12 @@ struct Plan {
     notes: Vec<Comment>,
 }
 
+impl Plan {
+    fn jumps(&self) -> usize {
+        self.outline.iter().filter(|mark| matches!(mark, Mark::Goto(_) | Mark::Visit(_) | Mark::Stop)).count()
+    }
+}
+
 /// Turns `do { return x }` into `x`.
 fn shorten(mut block: Block) -> Body {
     if let [Statement { kind: StatementKind::Action(Action { kind: NodeKind::Return, inputs, .. }), notes, .. }] =

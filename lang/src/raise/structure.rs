@@ -61,12 +61,22 @@ pub struct DraftBlock {
     region: usize,
 }
 
+/// Keeps each statement after the block that it used to follow, unless that now costs a jump.
 pub fn plan(graph: &FlowGraph) -> Plan {
-    let tree = Dominators::new(graph);
+    let habitual = plan_with(graph, Habits::of(graph));
+    if habitual.jumps() == 0 || graph.outline.is_empty() {
+        return habitual;
+    }
+    let afresh = plan_with(graph, Habits { after: FxHashMap::default(), ..Habits::of(graph) });
+    if afresh.jumps() < habitual.jumps() { afresh } else { habitual }
+}
+
+fn plan_with(graph: &FlowGraph, habits: Habits) -> Plan {
+    let tree = Dominators::new(graph, &habits.after);
     let mut planner = Planner {
         graph,
         tree: &tree,
-        habits: Habits::of(graph),
+        habits,
         draft: Draft::default(),
         block: 0,
         statement: 0,

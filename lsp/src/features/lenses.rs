@@ -24,9 +24,13 @@ pub fn code_lenses(view: &View) -> Vec<CodeLens> {
             ItemKind::Test(test) => add(item, "Run test", "versa.test", Some(&test.name)),
             _ => {}
         }
-        if matches!(item.kind, ItemKind::Function(_) | ItemKind::Machine(_) | ItemKind::Behaviour(_)) {
-            add(item, "Show graph", "versa.showGraph", None);
-        }
+        // The picture's name, as `versa render --only` takes it.
+        let picture = match &item.kind {
+            ItemKind::Function(function) => format!("fn {}", function.name.name),
+            ItemKind::Machine(machine) | ItemKind::Behaviour(machine) => machine.name.name.to_string(),
+            _ => continue,
+        };
+        add(item, "Show graph", "versa.showGraph", Some(&picture));
     }
     lenses
 }

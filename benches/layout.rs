@@ -21,7 +21,7 @@ fn main() {
         return;
     }
     println!("| picture | size | layout, ms | layout and SVG, ms |\n|---|--:|--:|--:|");
-    for copies in [25, 2500] {
+    for copies in [28, 2800] {
         time("flow graph", &format!("fn f(n: int) {{\n{}}}", STATEMENTS.repeat(copies)));
     }
     for states in [50, 500] {

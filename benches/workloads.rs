@@ -108,7 +108,7 @@ fn runner(peer: &Peer) -> Outcome<PathBuf> {
     let runner = folder.join(file);
     if !runner.is_file() {
         let status = Command::new(env!("CARGO"))
-            .args(["build", "--release", "--features", peer.feature, "--target-dir"])
+            .args(["build", "--release", "--locked", "--features", peer.feature, "--target-dir"])
             .arg(&folder)
             .current_dir(Path::new(ROOT).join("benches/peers"))
             // Without this the vendored Luau keeps its assertions, even in a release build, and is much slower.

@@ -181,6 +181,15 @@ fn arrows_and_labels_keep_clear_of_other_states() {
 }
 
 #[test]
+fn a_chart_with_too_much_to_route_still_gets_every_arrow() {
+    let states: String = (0..400).map(|n| format!("state S{n} {{ -> S{}; -> S0 }}\n", (n + 1) % 400)).collect();
+    let chart = chart_view(&lowered(&format!("machine M {{\n{states}}}")).items[0]).unwrap();
+    check_boxes(&chart);
+    assert_eq!(chart.arrows.len(), 801);
+    assert!(chart.arrows.iter().map(|arrow| arrow.route.0.len()).sum::<usize>() < 250_000);
+}
+
+#[test]
 fn placed_states_stay_in_their_parents_with_their_arrows() {
     for_each_seed(|rng| check_boxes(&chart_view(&scattered(machine(rng), rng).items[0]).unwrap()));
 

@@ -1,4 +1,4 @@
-//! Arrows that run straight from box to box, because a person has placed one of the two.
+//! Arrows that run straight from box to box, because a person has placed one of the two, or the chart is huge.
 
 use super::ChartView;
 use crate::layout::{Point, Rect, Route, point};

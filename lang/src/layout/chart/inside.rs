@@ -104,7 +104,7 @@ impl<'a> Insides<'a> {
             let cell = drawing.layers.add_cell(plan.layers[child], self.with_loops(chart, child), 1.0);
             drawing.cell_of.insert(child, cell);
         }
-        let bottom_edge = plan.children[state].iter().map(|&child| plan.layers[child]).max().unwrap_or(0) + 2;
+        let bottom_edge = plan.last_layer(state);
         for &index in &plan.stretches_in[state] {
             self.add_thread(chart, index, bottom_edge, &mut drawing);
         }
@@ -249,7 +249,7 @@ impl<'a> Insides<'a> {
     pub fn route(&self, chart: &mut ChartView) {
         let mut direct: FxHashMap<(usize, usize), Vec<usize>> = FxHashMap::default();
         for (arrow, course) in self.plan.courses.iter().enumerate().filter(|(_, course)| !course.stretches.is_empty()) {
-            let (mut points, mut is_moved) = (Vec::new(), false);
+            let (mut points, mut is_moved) = (Vec::new(), course.is_direct);
             for index in course.stretches.clone() {
                 let stretch = &self.plan.stretches[index];
                 let origin = chart.states[stretch.inside].rect.corner();
@@ -263,10 +263,11 @@ impl<'a> Insides<'a> {
             if course.points_up {
                 points.reverse();
             }
-            chart.arrows[arrow].route = Route::upright(&points);
             if is_moved {
                 let (from, to) = (chart.arrows[arrow].from, chart.arrows[arrow].to);
                 direct.entry((from.min(to), from.max(to))).or_default().push(arrow);
+            } else {
+                chart.arrows[arrow].route = Route::upright(&points);
             }
         }
         direct.into_iter().for_each(|(ends, arrows)| super::direct::route(chart, ends, &arrows));

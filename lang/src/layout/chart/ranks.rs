@@ -6,6 +6,8 @@ use super::{BoxKind, ChartView};
 
 /// The boxes of a parent lie in its even layers from 2. The odd ones are for labels, and 0 is the parent's top edge.
 const FIRST_LAYER: usize = 2;
+/// How many layers the arrows in one box may pass in all. Routing takes time in proportion, which can be quadratic.
+const MOST_PASSAGES: usize = 30_000;
 
 pub struct Plan {
     /// These four are for each box.
@@ -23,6 +25,8 @@ pub struct Course {
     /// From top to bottom.
     pub stretches: Range<usize>,
     pub points_up: bool,
+    /// Whether it gets no route of its own, and so may cross states.
+    pub is_direct: bool,
 }
 
 /// The part of an arrow that is directly inside one box. Its ends are children, or `None` for that box's edge.
@@ -68,7 +72,31 @@ impl Plan {
             view.parent.into_iter().for_each(|parent| plan.children[parent].push(state));
         }
         meetings.iter().for_each(|meeting| plan.add_course(meeting));
+        (0..chart.states.len()).for_each(|state| plan.limit_routing(state));
         plan
+    }
+
+    /// The layer of the bottom edge of a box.
+    pub fn last_layer(&self, state: usize) -> usize {
+        self.children[state].iter().map(|&child| self.layers[child]).max().unwrap_or(0) + 2
+    }
+
+    /// In a box with too much to route, lets the longest arrows run directly.
+    fn limit_routing(&mut self, state: usize) {
+        let last = self.last_layer(state);
+        let length = |&index: &usize| {
+            let Stretch { upper, lower, .. } = self.stretches[index];
+            lower.map_or(last, |child| self.layers[child]) - upper.map_or(0, |child| self.layers[child])
+        };
+        let mut routed = self.stretches_in[state].clone();
+        routed.sort_by_key(length);
+        let mut passages: usize = routed.iter().map(length).sum();
+        while let Some(longest) = routed.pop_if(|longest| passages > MOST_PASSAGES && length(longest) > 2) {
+            passages -= length(&longest);
+            self.courses[self.stretches[longest].arrow].is_direct = true;
+        }
+        routed.sort_unstable();
+        self.stretches_in[state] = routed;
     }
 
     fn add_course(&mut self, Meeting { inside, to_source, to_target }: &Meeting) {
@@ -87,7 +115,7 @@ impl Plan {
             add(*inside, above.first().copied(), below.first().copied(), true);
             below.windows(2).for_each(|pair| add(pair[0], None, Some(pair[1]), false));
         }
-        self.courses.push(Course { stretches: first..self.stretches.len(), points_up });
+        self.courses.push(Course { stretches: first..self.stretches.len(), points_up, is_direct: false });
     }
 }
 

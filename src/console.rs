@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::sync::{Arc, LazyLock};
 
-use versa_lang::diagnostic::{Diagnostic, Renderer, Report, Severity};
+use versa_lang::diagnostic::{Diagnostic, Renderer};
 use versa_lang::source::{FileId, SourceFile, Span};
 use versa_runtime::{Event, Fault, FaultReport, Host, Level, Trace, Warning};
 
@@ -104,15 +104,9 @@ impl Console {
 
 impl Host for Console {
     fn log(&mut self, level: Level, category: &str, text: &str) -> Result<(), Fault> {
-        let word = match level {
-            Level::Print => "",
-            Level::Warning => "warning",
-            Level::Error => "error",
-        };
-        match (level, category) {
-            (Level::Print, _) => line(text),
-            (_, "") => error(&format!("{word}: {text}\n")),
-            _ => error(&format!("{word} [{category}]: {text}\n")),
+        match level {
+            Level::Print => line(text),
+            _ => error(&(level.format(category, text) + "\n")),
         }
         Ok(())
     }
@@ -125,16 +119,7 @@ impl Host for Console {
 
     fn warning(&mut self, warning: Warning) {
         if self.is_worth_showing(&warning.location) {
-            error(&self.renderer.report(&Report {
-                severity: Severity::Warning,
-                code: "endless-cycle",
-                message: &warning.message,
-                location: &warning.location,
-                label: "here",
-                related: &[],
-                help: Some("let time pass somewhere in the cycle, with `after`, `wait` or a `send … to`"),
-                notes: vec!["The machine skips the rest of each frame in which this happens.".into()],
-            }));
+            error(&warning.render(&mut self.renderer));
         }
     }
 

@@ -56,8 +56,9 @@ pub fn new_world_with(program: &Arc<Program>, settings: Settings, host: impl Hos
 }
 
 pub fn prepare(workspace: &mut Workspace, request: &Request) -> Result<Launch, Failure> {
-    let (registry, file, project) = (Registry::standard(), workspace.entries[0], &mut workspace.project);
-    let (program, diagnostics) = Program::new(project, &registry);
+    let registry = Registry::standard();
+    let (program, diagnostics) = workspace.compile(&registry);
+    let (file, project) = (workspace.entries[0], &mut workspace.project);
     console::show_diagnostics(project.sources(), &diagnostics);
     let mut program = program.ok_or(Failure::Script)?;
     let checked = program.checked();

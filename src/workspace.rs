@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use versa_lang::config::{self, Config};
-use versa_lang::diagnostic::{Code, Diagnostic, Location};
-use versa_lang::project::{Disk, EXTENSIONS, FileSystem, Project, decode};
-use versa_lang::source::{FileId, SourceFile};
+use versa_lang::diagnostic::{Code, Diagnostic};
+use versa_lang::project::{Disk, EXTENSIONS, FileSystem, Project};
+use versa_lang::schema::Schema;
+use versa_lang::source::FileId;
+use versa_runtime::{Program, Registry};
 
 use crate::Failure;
 
@@ -14,6 +16,8 @@ use crate::Failure;
 pub struct Workspace {
     pub project: Project,
     pub config: Config,
+    /// The registry file that the settings name.
+    host: Option<Schema>,
     /// The scripts that were given, as opposed to only imported.
     pub entries: Vec<FileId>,
 }
@@ -58,14 +62,6 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new(""))
 }
 
-/// The nearest folder around `folder` that has a `versa.toml`, spelled from the working directory where it can be.
-fn project_root(folder: &Path) -> Option<PathBuf> {
-    let absolute = Path::new(".").join(folder).canonicalize().ok()?;
-    let root = absolute.ancestors().find(|ancestor| ancestor.join(config::FILE_NAME).is_file())?;
-    let here = Path::new(".").canonicalize().unwrap_or_default();
-    Some(root.strip_prefix(here).unwrap_or(root).to_owned())
-}
-
 impl Workspace {
     pub fn load_all(paths: &[PathBuf]) -> Result<Vec<Workspace>, Failure> {
         Workspace::load_all_from(&Disk, paths)
@@ -76,7 +72,7 @@ impl Workspace {
         let mut by_root: BTreeMap<Option<PathBuf>, Vec<Script>> = BTreeMap::new();
         for script in find_scripts(paths)? {
             let root =
-                roots.entry(folder_of(&script.path).to_owned()).or_insert_with_key(|folder| project_root(folder));
+                roots.entry(folder_of(&script.path).to_owned()).or_insert_with_key(|folder| config::find_root(folder));
             by_root.entry(root.clone()).or_default().push(script);
         }
         Ok(by_root.into_iter().map(|(root, scripts)| Workspace::load(files, root, &scripts)).collect())
@@ -104,28 +100,32 @@ impl Workspace {
         let mut entries: Vec<FileId> = scripts.iter().map(load).collect();
         entries.sort_unstable();
         entries.dedup();
-        let config = root.and_then(|root| read_config(&mut project, &root.join(config::FILE_NAME))).unwrap_or_default();
-        Workspace { project, config, entries }
+        let config = root.as_ref().map(|root| project.read_config(&Disk, root)).unwrap_or_default();
+        let host = root.and_then(|root| project.read_registry(&Disk, &root, &config));
+        Workspace { project, config, host, entries }
     }
-}
 
-/// A fault in the file becomes one of the project's diagnostics.
-fn read_config(project: &mut Project, path: &Path) -> Option<Config> {
-    let file = FileId(project.files.len() as u32);
-    let (text, fault) = match std::fs::read(path).map(|bytes| decode(bytes, file)) {
-        Ok(Ok(text)) => match Config::parse(&text, file) {
-            Ok(config) => return Some(config),
-            Err(fault) => (Some(text), *fault),
-        },
-        Ok(Err(undecodable)) => (Some(undecodable.readable), undecodable.diagnostic),
-        Err(error) => {
-            let location = Location { file, ..Location::default() };
-            (
-                None,
-                Diagnostic::error(Code::InvalidConfig, location, format!("can't read `{}`: {error}", path.display())),
-            )
+    /// What the scripts can use: the host's registry file, or else the standard library.
+    pub fn schema<'a>(&'a self, standard: &'a Registry) -> &'a Schema {
+        self.host.as_ref().unwrap_or(standard.schema())
+    }
+
+    /// Compiles the scripts with the standard library. What only the host has is an error that says so.
+    pub fn compile(&self, standard: &Registry) -> (Option<Program>, Vec<Diagnostic>) {
+        let Some((host, file)) = self.host.as_ref().zip(self.config.registry.as_ref()) else {
+            return Program::new(&self.project, standard);
+        };
+        let (_, mut diagnostics) = versa_lang::check::check(&self.project, host);
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return (None, diagnostics);
         }
-    };
-    project.add_faulty(path, SourceFile::new(path.display().to_string(), text), fault);
-    None
+        let (program, without_host) = Program::new(&self.project, standard);
+        diagnostics.extend(without_host.into_iter().filter(Diagnostic::is_error).map(|error| {
+            let message =
+                format!("this needs the game that `{}` describes, and `versa` runs scripts without it", file.display());
+            let help = "run the script inside the game; `versa check` works without it";
+            Diagnostic::error(Code::MissingHost, error.location, message).label(error.message).help(help)
+        }));
+        (program, diagnostics)
+    }
 }

@@ -1,11 +1,13 @@
 //! `versa.toml`: it marks a project's root and holds its settings.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use crate::diagnostic::{Code, Diagnostic, Location, nearest};
-use crate::source::{FileId, Span};
+use crate::project::{FileSystem, Project, decode};
+use crate::schema::Schema;
+use crate::source::{FileId, SourceFile, Span};
 
 pub const FILE_NAME: &str = "versa.toml";
 
@@ -32,6 +34,53 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Limits {
         Limits { work_per_frame: 100_000_000, memory_mib: 768, call_depth: 10_000 }
+    }
+}
+
+/// The nearest folder around `folder` that has a `versa.toml`, spelled from the working directory where it can be.
+pub fn find_root(folder: &Path) -> Option<PathBuf> {
+    let absolute = Path::new(".").join(folder).canonicalize().ok()?;
+    let root = absolute.ancestors().find(|ancestor| ancestor.join(FILE_NAME).is_file())?;
+    let here = Path::new(".").canonicalize().unwrap_or_default();
+    Some(root.strip_prefix(here).unwrap_or(root).to_owned())
+}
+
+impl Project {
+    /// Reads the `versa.toml` in `root`. A fault in it becomes one of the project's diagnostics.
+    pub fn read_config(&mut self, files: &dyn FileSystem, root: &Path) -> Config {
+        self.read_setting(files, &root.join(FILE_NAME), Code::InvalidConfig, Config::parse).unwrap_or_default()
+    }
+
+    /// Reads the host's registry file, if the settings name one. A fault in it becomes one of the diagnostics too.
+    pub fn read_registry(&mut self, files: &dyn FileSystem, root: &Path, config: &Config) -> Option<Schema> {
+        self.read_setting(files, &root.join(config.registry.as_ref()?), Code::InvalidRegistry, Schema::from_json)
+    }
+
+    fn read_setting<T>(
+        &mut self,
+        files: &dyn FileSystem,
+        path: &Path,
+        code: Code,
+        parse: fn(&str, FileId) -> Result<T, Box<Diagnostic>>,
+    ) -> Option<T> {
+        let file = FileId(self.files.len() as u32);
+        let (text, fault) = match files.read(path).map(|bytes| decode(bytes, file)) {
+            Ok(Ok(text)) => match parse(&text, file) {
+                Ok(setting) => return Some(setting),
+                Err(fault) => (Some(text), *fault),
+            },
+            Ok(Err(undecodable)) => (Some(undecodable.readable), undecodable.diagnostic),
+            Err(error) => {
+                let fault = Diagnostic::error(
+                    code,
+                    Location::new(file, Span::default()),
+                    format!("can't read `{}`: {error}", path.display()),
+                );
+                (None, fault.help("check the path in versa.toml, and that the file is there"))
+            }
+        };
+        self.add_faulty(path, SourceFile::new(path.display().to_string(), text), fault);
+        None
     }
 }
 

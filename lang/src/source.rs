@@ -7,6 +7,11 @@ use std::sync::OnceLock;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub u32);
 
+impl FileId {
+    /// Where the host's declarations are said to be. No project has such a file.
+    pub const HOST: FileId = FileId(u32::MAX);
+}
+
 /// A range of bytes in a file's text. It is empty in a script that was read from a graph file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {

@@ -39,6 +39,12 @@ impl Fault {
         Fault(Box::new(Cause { kind, message: message.to_string() }))
     }
 
+    /// A fault of the host's own, with its message.
+    pub fn host(message: impl fmt::Display) -> Fault {
+        Fault::new(FaultKind::Host, message)
+    }
+
+    /// What kind of thing went wrong.
     pub fn kind(&self) -> FaultKind {
         self.0.kind
     }
@@ -63,6 +69,12 @@ impl Fault {
     #[inline(never)]
     pub(crate) fn out_of_memory() -> Fault {
         Fault::new(FaultKind::MemoryLimit, "the scripts have used up their memory")
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn no_machine() -> Fault {
+        Fault::new(FaultKind::InvalidUse, "this needs a running machine, but the call came from outside any")
     }
 
     #[cold]

@@ -1,38 +1,120 @@
 //! A compiled project, which any number of worlds can share.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use versa_lang::check::{BodyId, Checked, check};
-use versa_lang::diagnostic::{Code as DiagnosticCode, Diagnostic, Location};
-use versa_lang::project::Project;
-use versa_lang::source::FileId;
+use versa_lang::config::Limits;
+use versa_lang::diagnostic::{Code as DiagnosticCode, Diagnostic, Location, Renderer};
+use versa_lang::project::{Disk, Project};
+use versa_lang::schema::Effect;
+use versa_lang::source::{FileId, SourceFile};
 
 use crate::compile::chart::{Chart, ROOT, StateIndex};
 use crate::compile::ir::SiteId;
 use crate::compile::{Compiled, compile};
+use crate::exports::Exports;
 use crate::interpreter::Code;
 use crate::value::{ShapeRef, Shapes};
-use crate::{Registry, StackFrame};
+use crate::{Error, Fault, FaultReport, Host, Registry, Settings, StackFrame, Stdio, World};
 
 /// The most slots in a frame, an instance, or the variables and constants of a world, so that an offset in bytes
 /// fits an instruction.
 const MOST_SLOTS: usize = 1 << 24;
 
+/// Checked and compiled scripts. It never changes, so any number of worlds on any threads can share one.
 pub struct Program {
     pub(crate) checked: Checked,
     pub(crate) compiled: Compiled,
     pub(crate) code: Code,
+    pub(crate) exports: Exports,
+    pub(crate) registry: Registry,
+    /// Whether the registry has any function that waits.
+    pub(crate) has_tasks: bool,
     pub(crate) message_shapes: Vec<ShapeRef>,
     pub(crate) shapes: Shapes,
+    sources: Vec<Arc<SourceFile>>,
+    /// Those of the project's `versa.toml`, if it was loaded from a disk.
+    limits: Limits,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Program {
-    /// Checks and compiles a project. There is no program if any of the diagnostics is an error.
+    /// Compiles one script that imports nothing. `name` is what messages call it.
+    pub fn from_text(name: &str, text: &str, registry: &Registry) -> Result<Arc<Program>, Error> {
+        Program::from_project(&Project::from_text(name, text), registry).map(Arc::new)
+    }
+
+    /// Compiles a script file of any form with all that it imports, under the limits of its `versa.toml`.
+    pub fn load(path: impl AsRef<Path>, registry: &Registry) -> Result<Arc<Program>, Error> {
+        let (mut project, folder) = (Project::default(), path.as_ref().parent().unwrap_or(Path::new("")));
+        let root = versa_lang::config::find_root(folder);
+        project.load(&Disk, path.as_ref(), &[root.clone().unwrap_or_else(|| folder.into())]);
+        let limits = root.map(|root| project.read_config(&Disk, &root).limits).unwrap_or_default();
+        Program::from_project(&project, registry).map(|program| Arc::new(Program { limits, ..program }))
+    }
+
+    /// Compiles a project, whose files may come from anywhere.
+    pub fn from_project(project: &Project, registry: &Registry) -> Result<Program, Error> {
+        registry.schema.validate().map_err(|problem| Fault::host(format_args!("in the registry, {problem}")))?;
+        match Program::build(project, registry, true) {
+            (Some(program), warnings) => Ok(Program { warnings, ..program }),
+            (None, diagnostics) => {
+                let mut renderer = Renderer::new(project.sources(), false);
+                let text =
+                    diagnostics.iter().filter(|it| it.is_error()).take(20).map(|it| renderer.diagnostic(it)).collect();
+                Err(Error::Compile { diagnostics, text })
+            }
+        }
+    }
+
+    /// Compiles only what `main`, the tests and the machines reach, for a tool that runs those and calls nothing.
+    /// There is no program if any of the diagnostics is an error.
+    ///
+    /// # Panics
+    /// If the registry is not valid; [`Program::from_project`] gives that as an error.
     pub fn new(project: &Project, registry: &Registry) -> (Option<Program>, Vec<Diagnostic>) {
+        registry.schema.validate().unwrap_or_else(|problem| panic!("in the registry, {problem}"));
+        Program::build(project, registry, false)
+    }
+
+    /// A world of this program with its file-level variables set, which prints to the console.
+    pub fn world(self: &Arc<Self>) -> Result<World, Error> {
+        self.world_with(Settings { limits: self.limits, ..Settings::default() }, Stdio::new(self))
+    }
+
+    /// The same, with other limits or another host.
+    pub fn world_with(self: &Arc<Self>, settings: Settings, host: impl Host + 'static) -> Result<World, Error> {
+        let mut world = World::new(self.clone(), settings, host)?;
+        world.start_all().map(|()| world)
+    }
+
+    /// What the checker warned of.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// What draws this program's diagnostics and faults with their source.
+    pub fn renderer(&self) -> Renderer {
+        Renderer::new(self.sources.clone(), false)
+    }
+
+    /// The registry that it was compiled against.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    pub(crate) fn script_error(&self, report: FaultReport) -> Error {
+        Error::Script { text: report.render(&mut self.renderer()), report: Box::new(report) }
+    }
+
+    fn build(project: &Project, registry: &Registry, for_host: bool) -> (Option<Program>, Vec<Diagnostic>) {
         let (checked, mut diagnostics) = check(project, registry.schema());
         if diagnostics.iter().any(Diagnostic::is_error) {
             return (None, diagnostics);
         }
-        let shapes = Shapes::new(&checked.types);
-        let mut compiled = compile(&checked, registry, &shapes);
+        let shapes = Shapes::new(&checked.types, registry);
+        let mut compiled = compile(&checked, registry, &shapes, for_host);
         let world = compiled.constants_start as usize + compiled.constants.slots.len();
         let sizes = compiled
             .routines
@@ -49,7 +131,20 @@ impl Program {
         let code = Code::new(&compiled);
         compiled.routines = Vec::new();
         let message_shapes = checked.messages.iter().map(|message| shapes.of(message.ty)).collect();
-        (Some(Program { checked, compiled, code, message_shapes, shapes }), diagnostics)
+        let program = Program {
+            exports: Exports::new(&checked, registry),
+            registry: registry.clone(),
+            has_tasks: registry.schema.functions.iter().any(|function| function.effect == Effect::Waits),
+            sources: project.sources(),
+            limits: Limits::default(),
+            warnings: Vec::new(),
+            checked,
+            compiled,
+            code,
+            message_shapes,
+            shapes,
+        };
+        (Some(program), diagnostics)
     }
 
     /// What the program declares.

@@ -34,7 +34,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let registry = Registry::standard();
     let (mut errors, mut warnings) = (0, 0);
     for workspace in Workspace::load_all(&arguments.paths)? {
-        let (checked, diagnostics) = versa_lang::check::check(&workspace.project, registry.schema());
+        let (checked, diagnostics) = versa_lang::check::check(&workspace.project, workspace.schema(&registry));
         match arguments.format {
             Format::Text => console::show_diagnostics(workspace.project.sources(), &diagnostics),
             Format::Json => diagnostics.iter().for_each(|it| console::line(&json(&workspace.project, it))),

@@ -4,6 +4,7 @@ pub mod check;
 pub mod convert;
 pub mod fmt;
 pub mod lsp;
+pub mod registry;
 pub mod render;
 pub mod run;
 pub mod test;

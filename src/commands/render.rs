@@ -60,7 +60,8 @@ pub fn run(Arguments { file, output, only, list, stdin }: Arguments) -> Outcome 
         return Err(Failure::Usage(format!("`{}` must end in `.svg`", path.display())));
     }
     let files: &dyn FileSystem = if stdin { &Unsaved::from_stdin(&file)? } else { &Disk };
-    let Workspace { project, entries, .. } = Workspace::load_one_from(files, &file)?;
+    let workspace = Workspace::load_one_from(files, &file)?;
+    let Workspace { project, entries, .. } = &workspace;
     // A script that is only unfinished can still be drawn, but not one that can't be read.
     let mut unreadable = project.diagnostics.clone();
     unreadable
@@ -84,13 +85,13 @@ pub fn run(Arguments { file, output, only, list, stdin }: Arguments) -> Outcome 
     }
 
     let registry = Registry::standard();
-    let (checked, diagnostics) = versa_lang::check::check(&project, registry.schema());
+    let (checked, diagnostics) = versa_lang::check::check(project, workspace.schema(&registry));
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     if errors > 0 {
         let errors = console::counted(errors, "error");
         console::error(&format!("warning: `versa check` finds {errors}, so some pins may be grey\n"));
     }
-    let svg = render::render(&chosen, Some((registry.schema(), &checked)));
+    let svg = render::render(&chosen, Some((workspace.schema(&registry), &checked)));
     match output {
         Some(path) => output::replace(&path, svg.as_bytes())?,
         None => console::line(svg.trim_end()),

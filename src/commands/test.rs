@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use versa_runtime::{Program, Registry, Settings};
+use versa_runtime::{Registry, Settings};
 
 use self::events::Events;
 use super::check::Format;
@@ -47,7 +47,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let mut ran = HashSet::new();
     for workspace in Workspace::load_all(&arguments.paths)? {
         let project = &workspace.project;
-        let (program, diagnostics) = Program::new(project, &registry);
+        let (program, diagnostics) = workspace.compile(&registry);
         let events = (arguments.format == Format::Json).then(|| Events::new(project.sources()));
         match &events {
             Some(events) => events.compile_errors(&diagnostics),

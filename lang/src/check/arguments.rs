@@ -23,7 +23,7 @@ pub(super) fn slots_of(fields: &[Field]) -> Slots {
         name: field.name.clone(),
         ty: field.ty,
         by_ref: field.by_ref,
-        default: field.default.map(Argument::Default),
+        default: field.default.map(Argument::Default).or(field.is_optional.then_some(Argument::Omitted)),
     };
     fields.iter().map(slot).collect()
 }
@@ -44,11 +44,11 @@ pub(super) fn match_arguments<'a>(
 ) -> Result<Vec<Argument>, Mismatch<'a>> {
     let mut matched: Vec<Option<Argument>> = vec![None; slots.len()];
     let mut any_named = false;
+    let mut shown = (0..slots.len()).filter(|&slot| !slots[slot].name.is_empty());
     for (position, (index, name)) in arguments.enumerate() {
         let slot = match name {
             None if any_named => return Err(Mismatch::PositionalAfterNamed(index)),
-            None if position >= slots.len() => return Err(Mismatch::TooMany(index)),
-            None => position,
+            None => shown.next().ok_or(Mismatch::TooMany(index))?,
             Some(ident) => {
                 any_named = true;
                 // Names nearly always come in their declared order, which keeps a wide struct linear.
@@ -85,11 +85,11 @@ impl Mismatch<'_> {
             location.span = ident.span;
         }
         let error = |message: String| Diagnostic::error(Code::WrongArguments, location, message);
-        let names = || slots.iter().map(|slot| &slot.name);
+        let names = || slots.iter().map(|slot| &slot.name).filter(|name| !name.is_empty());
         let takes =
             if slots.is_empty() { "it takes no arguments".into() } else { format!("it takes {}", listed(names())) };
         match self {
-            Mismatch::TooMany(_) => error(format!("`{callee}` takes at most {}", counted(slots.len(), "argument")))
+            Mismatch::TooMany(_) => error(format!("`{callee}` takes at most {}", counted(names().count(), "argument")))
                 .label("one too many")
                 .help(format!("remove this argument: {takes}")),
             Mismatch::UnknownName(_, ident) => {

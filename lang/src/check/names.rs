@@ -91,6 +91,9 @@ impl Names {
 }
 
 impl Scope {
+    /// What the host declares. It lies around every file.
+    pub const HOST: Scope = Scope { file: FileId::HOST, state: None };
+
     pub fn of_file(file: FileId) -> Scope {
         Scope { file, state: None }
     }
@@ -138,6 +141,7 @@ impl Checker<'_> {
     /// `scope` and the scopes around it, innermost first.
     pub(super) fn outward(&self, scope: Scope) -> impl Iterator<Item = Scope> + '_ {
         std::iter::successors(Some(scope), |scope| Some(Scope { state: self.program[scope.state?].parent, ..*scope }))
+            .chain([Scope::HOST])
     }
 
     pub(super) fn lookup(&self, scope: Scope, kind: Kind, name: &Name) -> Option<Declared> {
@@ -178,13 +182,14 @@ impl Checker<'_> {
             }
         };
         let ident = path.last();
-        if let Some(declared) = self.names.own(scope, kind, &ident.name) {
+        let scopes = if scope == here { &[scope, Scope::HOST][..] } else { &[scope] };
+        if let Some(declared) = scopes.iter().find_map(|&scope| self.names.own(scope, kind, &ident.name)) {
             return Ok(declared);
         }
         if self.names.is_broken(scope.file, &ident.name) {
             return Err(None);
         }
-        let mut candidates = self.names.all_in(&[scope], kind);
+        let mut candidates = self.names.all_in(scopes, kind);
         if kind == Kind::Type && scope == here {
             if let Some(ty) = Type::named(&ident.name) {
                 return Ok(Declared::Type(ty));
@@ -285,6 +290,11 @@ impl Checker<'_> {
             }
             TypeNameKind::Weak(inner) => {
                 let inner = self.resolve_type(file, inner, faults);
+                if let TypeKind::Host(id) = self.program.types.kind(inner)
+                    && self.program.types[id].kind.is_shared()
+                {
+                    return self.program.types.intern(TypeKind::Weak(id));
+                }
                 if inner != Type::ERROR {
                     let message = format!("`{}` is not a shared object of the host", self.program.types.show(inner));
                     faults.push(invalid(name.span, message, "remove `weak`; handles are weak as they are"));

@@ -8,7 +8,7 @@ use crate::diagnostic::Location;
 use crate::graph::FlowGraph;
 use crate::script::{History, Name, StateKind};
 use crate::source::FileId;
-use crate::types::{Enum, Field, Record, Type, Types};
+use crate::types::{Enum, Field, Host, Record, Type, Types};
 
 macro_rules! ids {
     ($($id:ident -> $owner:ident.$table:ident: $item:ty,)*) => {$(
@@ -51,6 +51,7 @@ macro_rules! ids {
 ids! {
     RecordId -> Types.records: Record,
     EnumId -> Types.enums: Enum,
+    HostId -> Types.hosts: Host,
     VariableId -> Checked.variables: Variable,
     FunctionId -> Checked.functions: Function,
     MessageId -> Checked.messages: Message,
@@ -141,6 +142,8 @@ pub struct Machine {
     pub parameters: Vec<Field>,
     /// The root state has the machine's name, and its first variables are the parameters.
     pub root: StateId,
+    /// For a behaviour written in Rust, the variable that holds its object.
+    pub host: Option<VariableId>,
 }
 
 #[derive(Debug)]
@@ -260,6 +263,26 @@ pub enum Dependency {
     Spawn(MachineId),
     /// A call after which any script code may have run.
     RunsScripts,
+}
+
+impl Body {
+    /// A body with no nodes, which belongs to no program.
+    pub fn empty() -> Body {
+        let (nodes, file_ids, notes, outline) = Default::default();
+        let graph = Arc::new(FlowGraph { nodes, entry: crate::graph::NodeId(0), file_ids, notes, outline });
+        let (parameters, location, typed, uses) = Default::default();
+        Body {
+            graph,
+            role: Role::Default,
+            scope: Scope::HOST,
+            parameters,
+            result: Type::NOTHING,
+            location,
+            typed,
+            waits: false,
+            uses,
+        }
+    }
 }
 
 impl Role {

@@ -1,6 +1,6 @@
 //! The side table that the checker fills for a graph: what each node means, and each pin's type.
 
-use super::{BodyId, EnumId, FunctionId, MachineId, MessageId, MountId, RecordId, StateId, VariableId};
+use super::{BodyId, EnumId, FunctionId, HostId, MachineId, MessageId, MountId, RecordId, StateId, VariableId};
 use crate::graph::{FlowGraph, NodeId, OutputId};
 use crate::schema::{Generic, NativeId};
 use crate::source::FileId;
@@ -53,6 +53,10 @@ pub enum Meaning {
     EnumCase(u32),
     /// A struct's field or a vector's component.
     Field(u32),
+    /// A field of an object or component.
+    HostField(HostId, u32),
+    /// The `done` of a behaviour written in Rust.
+    HostDone(HostId),
     Property(Property),
     Clock(Clock),
     Done(StateId),
@@ -75,7 +79,7 @@ pub enum Meaning {
 pub enum Namespace {
     Import(FileId),
     Enum(EnumId),
-    /// A built-in type, for its constants and functions.
+    /// A built-in type or one of the host's, for its constants and functions.
     Type(Type),
     Mount(MountId),
     Time,
@@ -98,7 +102,10 @@ pub enum Callee {
     MountFunction(MountId, FunctionId),
     /// With the type that the call chose for each generic.
     Native(NativeId, [Type; Generic::COUNT]),
+    /// A struct, or an object with these fields.
     Construct(RecordId),
+    /// `spawn` of a component with these fields.
+    AddComponent(RecordId),
     Spawn(MachineId),
     /// Its parameters are [`Property::OF_NEW_ENTITY`].
     SpawnEntity,

@@ -42,6 +42,8 @@ codes! {
     UnreadableFile "unreadable-file" "A script is a UTF-8 text file or a graph file that this version of Versa can read."
     MissingImport "missing-import" "`import a.b` reads `a/b.vs` beside the importing file, else under the project root."
     InvalidConfig "invalid-config" "`versa.toml` may hold only the keys that Versa knows, each with a value of its type."
+    InvalidRegistry "invalid-registry" "The file that `registry` in `versa.toml` names must be one that a game has exported."
+    MissingHost "missing-host" "What a game registers exists only inside that game. Its registry file is enough to check a script, but not to run it."
 
     // Declarations.
     DuplicateName "duplicate-name" "A name stands for one thing of each kind in a file or state."

@@ -88,7 +88,9 @@ impl Diagnostic {
     }
 
     pub fn related(mut self, location: Location, label: impl Into<String>) -> Diagnostic {
-        self.related.push((location, label.into()));
+        if location.file != FileId::HOST {
+            self.related.push((location, label.into()));
+        }
         self
     }
 

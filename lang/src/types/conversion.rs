@@ -1,9 +1,14 @@
 //! The table of conversions: which types convert, how, and at what risk.
 
+use serde::{Deserialize, Serialize};
+
+use crate::schema::NativeId;
+
 use super::{Enum, Type, TypeKind, Types};
 
 /// How much can go wrong in a conversion, from least to most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Grade {
     Safe,
     Lossy,
@@ -34,13 +39,24 @@ pub enum Step {
     ToAny,
     FromAny,
     FindMachine,
+    FindComponent,
+    /// A struct becomes its parent, whose fields are its first.
+    Prefix,
+    /// An object becomes `weak`.
+    Downgrade,
+    /// An object, strong or weak, is tested for being alive and of another type.
+    Cast,
+    Host(NativeId, Grade),
 }
 
 impl Conversion {
     pub fn grade(self) -> Grade {
         match self.step {
             Step::Keep | Step::Empty | Step::IntToFloat | Step::Vec2ToVec3 | Step::Show | Step::ToAny => Grade::Safe,
+            Step::Prefix | Step::Downgrade => Grade::Safe,
             Step::FloatToInt | Step::Vec3ToVec2 => Grade::Lossy,
+            Step::FindComponent | Step::Cast => Grade::Fallible,
+            Step::Host(_, grade) => grade,
             Step::Parse | Step::IntToEnum | Step::Unwrap | Step::FromAny | Step::FindMachine => Grade::Fallible,
         }
     }
@@ -78,7 +94,7 @@ impl Types {
                 let types = |id: usize| self.records[id].fields.iter().map(|field| field.ty);
                 types(a.index()).eq(types(b.index())).then_some(Step::Keep)?
             }
-            _ => return Option::None,
+            _ => return self.host_step(from, to),
         })
     }
 }

@@ -1,15 +1,17 @@
 //! Types, interned so that comparing two is comparing two numbers.
 
 mod conversion;
+mod host;
 
 use std::fmt;
 
 pub use conversion::*;
+pub use host::Host;
 use rustc_hash::FxHashMap;
 
-use crate::check::{BodyId, EnumId, MachineId, RecordId};
+use crate::check::{BodyId, EnumId, HostId, MachineId, RecordId};
 use crate::diagnostic::Location;
-use crate::schema::{Generic, TypeRef};
+use crate::schema::{Generic, HostKind, TypeRef};
 use crate::script::Name;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -25,6 +27,8 @@ pub enum TypeKind {
     None,
     /// The element of a literal whose elements have no type in common. Only a slot can mend it.
     Mixed,
+    /// Something of the host's that a script carries along but can't look into.
+    Hidden,
     Bool,
     Int,
     Float,
@@ -42,6 +46,8 @@ pub enum TypeKind {
     Record(RecordId),
     Enum(EnumId),
     Machine(MachineId),
+    Host(HostId),
+    Weak(HostId),
 }
 
 macro_rules! built_in_types {
@@ -59,17 +65,18 @@ built_in_types! {
     1 NOTHING Nothing "nothing"
     2 NONE None "none"
     3 MIXED Mixed "_"
-    4 BOOL Bool "bool"
-    5 INT Int "int"
-    6 FLOAT Float "float"
-    7 STRING String "string"
-    8 VEC2 Vec2 "vec2"
-    9 VEC3 Vec3 "vec3"
-    10 VEC4 Vec4 "vec4"
-    11 QUAT Quat "quat"
-    12 MAT4 Mat4 "mat4"
-    13 ANY Any "any"
-    14 ENTITY Entity "Entity"
+    4 HIDDEN Hidden "_"
+    5 BOOL Bool "bool"
+    6 INT Int "int"
+    7 FLOAT Float "float"
+    8 STRING String "string"
+    9 VEC2 Vec2 "vec2"
+    10 VEC3 Vec3 "vec3"
+    11 VEC4 Vec4 "vec4"
+    12 QUAT Quat "quat"
+    13 MAT4 Mat4 "mat4"
+    14 ANY Any "any"
+    15 ENTITY Entity "Entity"
 }
 
 /// How deep lists, maps and optionals may nest in one type. Whatever walks a type may recurse this far.
@@ -121,7 +128,16 @@ pub struct Field {
     pub ty: Type,
     pub by_ref: bool,
     pub default: Option<BodyId>,
+    /// Whether the host has a default for it.
+    pub is_optional: bool,
+    pub is_read_only: bool,
     pub location: Location,
+}
+
+impl Field {
+    pub fn new(name: Name, ty: Type, location: Location) -> Field {
+        Field { name, ty, by_ref: false, default: None, is_optional: false, is_read_only: false, location }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -138,7 +154,9 @@ pub struct Types {
     interned: FxHashMap<TypeKind, Type>,
     pub records: Vec<Record>,
     pub enums: Vec<Enum>,
+    pub hosts: Vec<Host>,
     pub(crate) machine_names: Vec<Name>,
+    pub(crate) host: host::HostTables,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -150,8 +168,8 @@ struct Entry {
 impl Default for Types {
     fn default() -> Types {
         let entries = BUILT_IN.iter().map(|&(kind, _)| Entry { kind, depth: 0 }).collect();
-        let interned = FxHashMap::default();
-        Types { entries, interned, records: Vec::new(), enums: Vec::new(), machine_names: Vec::new() }
+        let (interned, records, enums, hosts, machine_names, host) = Default::default();
+        Types { entries, interned, records, enums, hosts, machine_names, host }
     }
 }
 
@@ -195,7 +213,15 @@ impl Types {
     pub(crate) fn instantiate(&mut self, pattern: &TypeRef, generics: &[Type; Generic::COUNT]) -> Type {
         let kind = match pattern {
             TypeRef::Nothing => return Type::NOTHING,
-            TypeRef::Named(name) => return Type::named(name).unwrap_or(Type::ERROR),
+            TypeRef::Hidden => return Type::HIDDEN,
+            TypeRef::Named(name) => return self.named(name).unwrap_or(Type::ERROR),
+            TypeRef::Weak(target) => match self.find(target).map(|target| self.kind(target)) {
+                Some(TypeKind::Host(id)) => TypeKind::Weak(id),
+                _ => return Type::ERROR,
+            },
+            TypeRef::Results(results) => {
+                return self.find(pattern).unwrap_or_else(|| self.add_results(pattern, results));
+            }
             TypeRef::Generic(generic) => return generics[*generic as usize],
             TypeRef::Optional(inner) => {
                 let inner = self.instantiate(inner, generics);
@@ -207,6 +233,34 @@ impl Types {
             }
         };
         self.intern(kind)
+    }
+
+    fn add_results(&mut self, pattern: &TypeRef, results: &[(Name, TypeRef)]) -> Type {
+        let location = Location { file: crate::source::FileId::HOST, ..Location::default() };
+        let field = |(name, ty): &(Name, TypeRef)| {
+            Field::new(name.clone(), self.instantiate(ty, &[Type::NOTHING; Generic::COUNT]), location.clone())
+        };
+        let record = Record { name: Name::default(), fields: results.iter().map(field).collect(), location };
+        let kind = TypeKind::Record(RecordId::add(self, record));
+        let ty = self.intern(kind);
+        self.host.results.insert(pattern.clone(), ty);
+        ty
+    }
+
+    /// The names and types of what a call of type `ty` gives. A single result is called `result`.
+    pub fn results_of(&self, ty: Type) -> Vec<(Name, Type)> {
+        match self.kind(ty) {
+            TypeKind::Nothing => Vec::new(),
+            TypeKind::Record(id) if self[id].name.is_empty() => {
+                self[id].fields.iter().map(|it| (it.name.clone(), it.ty)).collect()
+            }
+            _ => vec![("result".into(), ty)],
+        }
+    }
+
+    /// A record as a type.
+    pub fn of_record(&self, record: RecordId) -> Type {
+        self.interned[&TypeKind::Record(record)]
     }
 
     /// The `T` of a `T?`.
@@ -223,11 +277,12 @@ impl Types {
 
     pub fn is_handle(&self, ty: Type) -> bool {
         matches!(self.kind(ty), TypeKind::Entity | TypeKind::Machine(_))
+            || self.host_kind(ty) == Some(HostKind::Component)
     }
 
     pub fn is_key(&self, ty: Type) -> bool {
         use TypeKind::*;
-        matches!(self.kind(ty), Error | Int | String | Bool | Enum(_) | Entity | Machine(_))
+        matches!(self.kind(ty), Error | Int | String | Bool | Enum(_)) || self.is_handle(ty)
     }
 
     pub fn is_ordered(&self, ty: Type) -> bool {
@@ -237,7 +292,7 @@ impl Types {
     /// Whether a variable of this type may be declared without a value.
     pub fn has_zero(&self, ty: Type) -> bool {
         use TypeKind::*;
-        !matches!(self.kind(ty), Quat | Mat4 | Entity | Record(_) | Enum(_) | Machine(_))
+        !matches!(self.kind(ty), Quat | Mat4 | Entity | Record(_) | Enum(_) | Machine(_) | Host(_))
     }
 
     /// Whether `ty` says too little to be a variable's, as the types of `[]` and `none` do.
@@ -261,7 +316,15 @@ impl Types {
             (None, _) => self.optional(b),
             (_, None) => self.optional(a),
             (Int, Float) | (Float, Int) => Type::FLOAT,
-            (Entity | Machine(_), Entity | Machine(_)) => Type::ENTITY,
+            _ if self.is_handle(a) && self.is_handle(b) => Type::ENTITY,
+            (Host(_), Weak(_)) if self.strong(b) == a => b,
+            (Weak(_), Host(_)) if self.strong(a) == b => a,
+            (Host(_), Host(_)) => {
+                let is_above = |&(below, above): &(Type, Type)| {
+                    self.conversion(below, above).is_some_and(|it| it.step == Step::Keep)
+                };
+                [(a, b), (b, a)].into_iter().find(is_above).map_or(Type::MIXED, |(_, above)| above)
+            }
             (Optional(_), _) | (_, Optional(_)) => {
                 let inner = self.common(self.without_optional(a), self.without_optional(b));
                 self.optional(inner)
@@ -295,6 +358,8 @@ impl Types {
             }
             TypeKind::Record(id) => f.write_str(&self[id].name),
             TypeKind::Enum(id) => f.write_str(&self[id].name),
+            TypeKind::Host(id) => f.write_str(&self[id].name),
+            TypeKind::Weak(id) => write!(f, "weak {}", self[id].name),
             TypeKind::Machine(id) => f.write_str(&self.machine_names[id.index()]),
             _ => f.write_str(BUILT_IN[ty.index()].1),
         }

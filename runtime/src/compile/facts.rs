@@ -117,7 +117,7 @@ impl<'p> Facts<'p> {
                 Callee::Native(id, _) => {
                     let function = &self.schema.functions[id.0 as usize];
                     changes_first = function.changes_receiver();
-                    effects.shared = matches!(function.effect, Effect::RunsScripts | Effect::RunsFrames);
+                    effects.shared = function.effect != Effect::Pure;
                 }
                 Callee::Spawn(_) => effects.shared = true,
                 _ => {}

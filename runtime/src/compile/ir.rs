@@ -157,7 +157,7 @@ pub(crate) struct Element {
 /// The node that an instruction came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Site {
-    /// None in a routine that only sets variables.
+    /// None in a routine that only runs other bodies.
     pub body: Option<BodyId>,
     pub node: NodeId,
     /// The input whose link converts, if it is that.

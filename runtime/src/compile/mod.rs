@@ -17,11 +17,14 @@ use facts::Facts;
 use ir::{Op, Place, Routine, RoutineId, Site};
 use primitives::Primitive;
 use rustc_hash::FxHashMap;
-use versa_lang::check::{BodyId, Checked, MachineId, VariableId, VariableRole};
+use versa_lang::check::{Body, BodyId, Checked, MachineId, MessageId, Role, StateId, VariableId, VariableRole};
+use versa_lang::schema::Generic;
+use versa_lang::types::Type;
 use versa_lang::with_stack;
 
 use crate::Registry;
 use crate::interpreter::REGISTER_SLOTS;
+use crate::reflect::Hook;
 use crate::value::Shapes;
 use crate::world::HEADER_SLOTS;
 
@@ -55,6 +58,11 @@ pub(crate) struct Compiled {
     pub counts: Vec<Option<Offset>>,
     /// `main` and the tests.
     pub entries: FxHashMap<BodyId, RoutineId>,
+    /// The functions and defaults that the host can call, and the conversions that it can ask for.
+    pub exported: FxHashMap<BodyId, RoutineId>,
+    pub converters: FxHashMap<(Type, Type), RoutineId>,
+    /// Where each file-level variable, and each constant that folded, is in a world's block.
+    pub world_offsets: FxHashMap<VariableId, u32>,
 }
 
 pub(crate) struct Global {
@@ -80,12 +88,22 @@ enum Entry {
     /// The variables of a chart's state.
     Setup(u32, StateIndex),
     Global(VariableId),
+    /// One of [`Compiler::hooks_of`].
+    Hook(Unit, usize),
+    /// A body that the host calls.
+    Exported(BodyId, Option<Unit>),
+    /// A conversion that the host asks for.
+    Conversion(Type, Type),
 }
+
+pub(crate) const NO_GENERICS: [Type; Generic::COUNT] = [Type::NOTHING; Generic::COUNT];
 
 struct Compiler<'p> {
     program: &'p Checked,
     registry: &'p Registry,
     shapes: &'p Shapes,
+    /// An empty body, for the routines that have none.
+    no_body: &'p Body,
     facts: Facts<'p>,
     needs: Vec<Needs>,
     positions: Positions,
@@ -102,8 +120,10 @@ struct Compiler<'p> {
     sites: Vec<Site>,
 }
 
-/// `program` must have been checked against `registry` with no error.
-pub(crate) fn compile(program: &Checked, registry: &Registry, shapes: &Shapes) -> Compiled {
+/// `program` must have been checked against `registry` with no error. Unless it is `for_host`, only what `main`,
+/// the tests and the machines reach is compiled.
+pub(crate) fn compile(program: &Checked, registry: &Registry, shapes: &Shapes, for_host: bool) -> Compiled {
+    let no_body = &Body::empty();
     let mut first_free_slot = HEADER_SLOTS;
     let mut count_slot = || {
         first_free_slot += 1;
@@ -114,6 +134,7 @@ pub(crate) fn compile(program: &Checked, registry: &Registry, shapes: &Shapes) -
         program,
         registry,
         shapes,
+        no_body,
         facts: Facts::new(program, registry.schema()),
         needs: Needs::of_states(program),
         positions: Positions::new(program),
@@ -155,12 +176,29 @@ pub(crate) fn compile(program: &Checked, registry: &Registry, shapes: &Shapes) -
     });
     let entries = starts.map(|body| (body, compiler.routine(Entry::Handler(body, None)))).collect();
 
+    let (exported, converters) =
+        if for_host { (compiler.export_bodies(), compiler.export_conversions()) } else { Default::default() };
+
     let mut routines = Vec::new();
     while let Some(&entry) = compiler.entries.get(routines.len()) {
         routines.push(finish(build::routine(&mut compiler, entry)));
     }
-    let Compiler { sites, charts, constants, counts, .. } = compiler;
-    Compiled { routines, sites, charts, constants, constants_start, globals, counts, entries }
+    let Compiler { sites, charts, constants, counts, globals: mut world_offsets, folded, .. } = compiler;
+    world_offsets
+        .extend(folded.into_iter().filter_map(|(constant, place)| Some((constant, constants_start + place?.offset))));
+    Compiled {
+        routines,
+        sites,
+        charts,
+        constants,
+        constants_start,
+        globals,
+        counts,
+        entries,
+        exported,
+        converters,
+        world_offsets,
+    }
 }
 
 fn finish(mut routine: Routine) -> Routine {
@@ -199,6 +237,48 @@ impl Compiler<'_> {
 
     fn handler(&mut self, body: BodyId, unit: Unit) -> RoutineId {
         self.routine(Entry::Handler(body, Some(unit)))
+    }
+
+    /// The file-level and root functions that need nothing but values, and the defaults of machines' parameters.
+    fn export_bodies(&mut self) -> FxHashMap<BodyId, RoutineId> {
+        let program = self.program;
+        let functions = program.functions.iter().filter(|function| {
+            let body = &program[function.body];
+            !body.waits && body.role != Role::Main && function.parameters.iter().all(|parameter| !parameter.by_ref)
+        });
+        let functions = functions.filter_map(|function| match function.scope.state.map(|state| &program[state]) {
+            None => Some((function.body, None)),
+            Some(root) if root.parent.is_some() || program[root.machine].is_behaviour => None,
+            Some(root) => Some((function.body, Some(Unit { chart: root.machine.0, root: chart::ROOT }))),
+        });
+        let defaults =
+            program.machines.iter().flat_map(|machine| &machine.parameters).filter_map(|it| Some((it.default?, None)));
+        functions.chain(defaults).map(|(body, unit)| (body, self.routine(Entry::Exported(body, unit)))).collect()
+    }
+
+    /// The built-in entries of the table among the types that the host can name.
+    fn export_conversions(&mut self) -> FxHashMap<(Type, Type), RoutineId> {
+        let (types, schema) = (&self.program.types, self.registry.schema());
+        let named: Vec<Type> =
+            Type::built_in().map(|it| it.1).chain(schema.types.iter().filter_map(|it| types.named(&it.name))).collect();
+        let pairs = named.iter().flat_map(|&from| named.iter().map(move |&to| (from, to)));
+        pairs
+            .filter(|&(from, to)| types.conversion(from, to).is_some())
+            .map(|pair| (pair, self.routine(Entry::Conversion(pair.0, pair.1))))
+            .collect()
+    }
+
+    /// If `state` is the root of a behaviour that is written in Rust: enter, update, exit, and its message handlers.
+    fn hooks_of(&self, state: StateId) -> Vec<(Hook, Option<MessageId>)> {
+        let program = self.program;
+        let declared = program[program[state].machine].host.and_then(|_| self.registry.find_type(&program[state].name));
+        let Some(hooks) = declared.and_then(|(_, runtime)| runtime.behaviour.as_ref()) else { return Vec::new() };
+        // The host's messages are declared first, so they are found before any of a script's with the same name.
+        let messages = hooks
+            .messages
+            .iter()
+            .map(|name| MessageId::all(program).find(|&id| program.message_record(id).name == *name));
+        hooks.hooks.iter().cloned().zip([None; 3].into_iter().chain(messages)).collect()
     }
 
     /// The value of a `const`, if it can be found without running anything.

@@ -35,7 +35,7 @@ unsafe fn optional_handle(optional: *const Slot) -> Option<Handle> {
 
 helpers! {
     fn no_running_machine(_, _, _, _) {
-        Err(Fault::new(FaultKind::InvalidUse, "this needs a running machine, but the call came from outside any"))?;
+        Err(Fault::no_machine())?;
     }
 
     fn behaviour_not_entered(_, _, _, _) {
@@ -65,7 +65,7 @@ helpers! {
 
     /// `parent -> handle`.
     fn spawn_entity(_, registers, out, [parent, ..]) {
-        *out = engine(registers).entities.spawn(optional_handle(parent))?.handle.0;
+        *out = engine(registers).new_entity(optional_handle(parent))?.handle.0;
     }
 
     /// `handle, parent`.
@@ -114,7 +114,7 @@ helpers! {
     fn states(site, registers, out, [machine, ..]) {
         let paths = engine(registers).active_paths(Instance::at(machine));
         (*registers).fuel -= paths.len() as i64 * 16;
-        Listed(paths.into_iter()).write(out, &site.result)?;
+        Listed(paths.into_iter()).give(out, &site.result)?;
     }
 
     /// `-> seconds` since the moment in the slots that `number` names.

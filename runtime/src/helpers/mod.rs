@@ -1,8 +1,10 @@
 //! The parts of the language that compiled code calls as thunks, whichever engine runs it.
 
+mod host;
 mod machines;
 mod values;
 
+pub(crate) use host::*;
 pub(crate) use machines::*;
 pub(crate) use values::*;
 

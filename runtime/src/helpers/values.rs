@@ -131,6 +131,11 @@ helpers! {
         }
     }
 
+    /// `value`: the fault of a conversion that has been found to fail.
+    fn fail_conversion(site, _, _, [value, ..]) {
+        Err(failed_conversion(site, value))?;
+    }
+
     /// `value -> bool`: whether `convert` would succeed.
     fn converts(site, registers, out, [value, ..]) {
         *out = attempt(site, registers, value).is_some().into();

@@ -16,6 +16,6 @@ pub(super) fn register(library: &mut Category) {
     let doc =
         "Ends an entity with its children and machines: at the end of the frame, or at once from `main` or a test.";
     library
-        .function("destroy(entity)", doc, |mut context: Context, entity: Handle| context.destroy(entity))
+        .function("destroy(entity)", doc, |mut context: Context, entity: Handle| context.destroy_now(entity))
         .effect(Effect::RunsScripts);
 }

@@ -6,13 +6,13 @@
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 
-use versa_lang::schema::{Generic, NativeParameter, TypeRef};
+use versa_lang::schema::{Generic, TypeRef};
 
 pub use super::marshal::Listed;
-use super::marshal::{Argument, Operands, Output, Present, parameter};
-use crate::Fault;
+use super::marshal::{Argument, Operands, Output, give_optional, parameter, views};
 use crate::interpreter::Registers;
 use crate::value::{self, Shape, ShapeKind, Slot, heap, list, map};
+use crate::{Fault, Registry};
 
 /// One of the generics of a signature: [`T`], [`Ordered`] or [`K`].
 pub trait TypeParameter: 'static {
@@ -323,53 +323,35 @@ fn map_type() -> TypeRef {
     TypeRef::Map(Box::new(TypeRef::Generic(Generic::Key)), Box::new(TypeRef::Generic(Generic::Item)))
 }
 
-macro_rules! arguments {
-    ($($view:ident $(<$generic:ident>)?, $ty:expr, changed: $changed:literal, |$operands:ident| $read:expr;)*) => {$(
-        // SAFETY: each reads the one operand that it describes, with the shapes that the call chose.
-        unsafe impl$(<$generic: TypeParameter>)? Argument for $view<'_ $(, $generic)?> {
-            type Item<'a> = $view<'a $(, $generic)?>;
-
-            fn describe() -> Option<NativeParameter> {
-                parameter($ty, $changed)
-            }
-
-            #[inline(always)]
-            #[allow(unused_unsafe, reason = "some views only keep the pointer")]
-            unsafe fn read<'a>($operands: &mut Operands<'a>) -> Self::Item<'a> {
-                // SAFETY: as the caller promises.
-                unsafe { $read }
-            }
-        }
-    )*};
-}
-
-arguments! {
-    Item<G>, TypeRef::Generic(G::GENERIC), changed: false, |operands| {
+views! {
+    [G: TypeParameter] Item<'_, G> => Item<'a, G>, parameter(TypeRef::Generic(G::GENERIC), false), |operands| {
         let shape = shape_of::<G>(operands);
         Item::new(operands.next(shape.size), shape)
     };
-    List<G>, list_type::<G>(), changed: false, |operands| {
+    [G: TypeParameter] List<'_, G> => List<'a, G>, parameter(list_type::<G>(), false), |operands| {
         List { slot: *operands.next(1), element: shape_of::<G>(operands), generic: PhantomData }
     };
-    ListMut<G>, list_type::<G>(), changed: true, |operands| {
-        ListMut { place: operands.next(1), element: shape_of::<G>(operands), registers: operands.registers, generic: PhantomData }
+    [G: TypeParameter] ListMut<'_, G> => ListMut<'a, G>, parameter(list_type::<G>(), true), |operands| {
+        let (element, registers) = (shape_of::<G>(operands), operands.registers);
+        ListMut { place: operands.next(1), element, registers, generic: PhantomData }
     };
-    Map, map_type(), changed: false, |operands| {
+    [] Map<'_> => Map<'a>, parameter(map_type(), false), |operands| {
         Map { object: map::at(*operands.next(1)), key: shape_of::<K>(operands), value: shape_of::<T>(operands) }
     };
-    MapMut, map_type(), changed: true, |operands| {
-        MapMut { place: operands.next(1), key: shape_of::<K>(operands), value: shape_of::<T>(operands), registers: operands.registers }
+    [] MapMut<'_> => MapMut<'a>, parameter(map_type(), true), |operands| {
+        let (key, value) = (shape_of::<K>(operands), shape_of::<T>(operands));
+        MapMut { place: operands.next(1), key, value, registers: operands.registers }
     };
 }
 
 // SAFETY: it writes a copy of a value of the generic's type.
 unsafe impl<G: TypeParameter> Output for Item<'_, G> {
-    fn describe() -> TypeRef {
+    fn describe(_: &mut Registry) -> TypeRef {
         TypeRef::Generic(G::GENERIC)
     }
 
     #[inline(always)]
-    unsafe fn write(self, out: *mut Slot, _: &Shape) -> Result<(), Fault> {
+    unsafe fn give(self, out: *mut Slot, _: &Shape) -> Result<(), Fault> {
         // SAFETY: as the caller promises.
         unsafe { self.shape.clone_to(self.slots, out) };
         Ok(())
@@ -378,12 +360,12 @@ unsafe impl<G: TypeParameter> Output for Item<'_, G> {
 
 // SAFETY: it moves a value of the generic's type.
 unsafe impl<G: TypeParameter> Output for Taken<'_, G> {
-    fn describe() -> TypeRef {
+    fn describe(_: &mut Registry) -> TypeRef {
         TypeRef::Generic(G::GENERIC)
     }
 
     #[inline(always)]
-    unsafe fn write(self, out: *mut Slot, _: &Shape) -> Result<(), Fault> {
+    unsafe fn give(self, out: *mut Slot, _: &Shape) -> Result<(), Fault> {
         let item = std::mem::ManuallyDrop::new(self).0;
         // SAFETY: as the caller promises.
         unsafe { value::copy(item.slots, out, item.shape.size) };
@@ -391,29 +373,33 @@ unsafe impl<G: TypeParameter> Output for Taken<'_, G> {
     }
 }
 
-// SAFETY: the shape tells.
-unsafe impl<G: TypeParameter> Present for Item<'_, G> {
-    #[inline(always)]
-    fn is_optional(&self) -> bool {
-        matches!(self.shape.kind, ShapeKind::Optional(_) | ShapeKind::Boxed(_))
-    }
+macro_rules! optionals {
+    ($($view:ident => |$value:ident| $shape:expr),*) => {$(
+        // SAFETY: optionals don't nest, so an item that is one is written as it is.
+        unsafe impl<G: TypeParameter> Output for Option<$view<'_, G>> {
+            fn describe(_: &mut Registry) -> TypeRef {
+                TypeRef::Optional(Box::new(TypeRef::Generic(G::GENERIC)))
+            }
+
+            #[inline(always)]
+            unsafe fn give(self, out: *mut Slot, shape: &Shape) -> Result<(), Fault> {
+                let is_optional = self.as_ref().is_some_and(|$value| std::ptr::eq($shape, shape));
+                // SAFETY: as the caller promises.
+                unsafe { give_optional(self, is_optional, out, shape) }
+            }
+        }
+    )*};
 }
 
-// SAFETY: as for an item.
-unsafe impl<G: TypeParameter> Present for Taken<'_, G> {
-    #[inline(always)]
-    fn is_optional(&self) -> bool {
-        self.0.is_optional()
-    }
-}
+optionals!(Item => |item| item.shape, Taken => |taken| taken.0.shape);
 
 // SAFETY: it writes a list of the generic's type.
 unsafe impl<G: TypeParameter> Output for Repeated<'_, G> {
-    fn describe() -> TypeRef {
+    fn describe(_: &mut Registry) -> TypeRef {
         list_type::<G>()
     }
 
-    unsafe fn write(self, out: *mut Slot, _: &Shape) -> Result<(), Fault> {
+    unsafe fn give(self, out: *mut Slot, _: &Shape) -> Result<(), Fault> {
         let Repeated(item, count) = self;
         let slot = list::allocate(item.shape, count)? as Slot;
         // SAFETY: the list is new and has room for `count`, and is filled from its own start.

@@ -1,11 +1,10 @@
 //! What a registered function can ask of the world that calls it.
 
+use std::any::Any;
 use std::marker::PhantomData;
 
-use versa_lang::schema::NativeParameter;
-
 use super::marshal::{Argument, Operands};
-use super::{Item, TypeParameter};
+use super::{Item, State, TypeParameter};
 use crate::Fault;
 use crate::interpreter::Registers;
 use crate::value::{self, Printer};
@@ -17,28 +16,52 @@ pub struct Context<'a> {
     call: PhantomData<&'a mut ()>,
 }
 
-// SAFETY: it takes no operand, and describes none.
-unsafe impl Argument for Context<'_> {
-    type Item<'a> = Context<'a>;
-
-    fn describe() -> Option<NativeParameter> {
-        None
-    }
-
-    #[inline(always)]
-    unsafe fn read<'a>(operands: &mut Operands<'a>) -> Context<'a> {
-        Context { registers: operands.registers, call: PhantomData }
-    }
+super::marshal::views! {
+    [] Context<'_> => Context<'a>, None, |operands| Context::new(operands.registers);
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    /// # Safety
+    /// The registers must be those of an engine that is paused, and not otherwise used, for `'a`.
     #[inline(always)]
-    fn registers(&mut self) -> &mut Registers {
+    pub(crate) unsafe fn new(registers: *mut Registers) -> Context<'a> {
+        Context { registers, call: PhantomData }
+    }
+
+    /// The game's own state, if it has been lent as this type and isn't in use.
+    #[inline(always)]
+    pub fn state<S: Any>(&mut self) -> Result<State<'a, S>, Fault> {
+        self.engine().storage().lent.take(std::any::type_name::<S>(), <dyn Any>::downcast_mut)
+    }
+
+    /// The running machine's entity: a script's `self`. There is none in `main`, a test or a call from the host.
+    pub fn entity(&mut self) -> Result<Handle, Fault> {
+        Some(self.registers().machine.handle).filter(|handle| handle.0 != 0).ok_or_else(Fault::no_machine)
+    }
+
+    /// The running machine's `time.delta`.
+    pub fn delta(&mut self) -> f64 {
+        self.registers().machine.delta
+    }
+
+    /// The running machine's `time.global`.
+    pub fn time(&mut self) -> f64 {
+        self.registers().machine.now
+    }
+
+    /// The world's `time.frame`.
+    pub fn frame(&mut self) -> u64 {
+        self.registers().frame as u64
+    }
+
+    #[inline(always)]
+    pub(crate) fn registers(&mut self) -> &mut Registers {
         // SAFETY: the interpreter is paused in this call, and no borrow outlives one of our methods.
         unsafe { &mut *self.registers }
     }
 
-    fn engine(&mut self) -> &mut Engine {
+    #[inline(always)]
+    pub(crate) fn engine(&mut self) -> &mut Engine {
         // SAFETY: as above.
         unsafe { &mut *self.registers().engine }
     }
@@ -67,7 +90,7 @@ impl Context<'_> {
     }
 
     /// Compares as `==` does.
-    pub fn equal<'a, G: TypeParameter>(&mut self, a: Item<'a, G>, b: Item<'a, G>) -> Result<bool, Fault> {
+    pub fn equal<'v, G: TypeParameter>(&mut self, a: Item<'v, G>, b: Item<'v, G>) -> Result<bool, Fault> {
         // SAFETY: items are valid values of their shapes.
         Ok(std::ptr::eq(a.shape, b.shape)
             && unsafe { value::equal(a.slots, b.slots, a.shape, &mut self.registers().fuel) }?)
@@ -96,7 +119,7 @@ impl Context<'_> {
         self.engine().tick_from_script(caller, seconds, frames)
     }
 
-    pub(crate) fn destroy(&mut self, entity: Handle) {
+    pub(crate) fn destroy_now(&mut self, entity: Handle) {
         let caller = self.registers().machine;
         self.engine().destroy_from_script(caller, entity);
     }

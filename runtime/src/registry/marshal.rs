@@ -1,14 +1,17 @@
 //! Rust types as the parameters and results of registered functions.
 
+use std::any::Any;
+
 use versa_lang::schema::{NativeParameter, TypeRef};
 
 use super::CallSite;
-use crate::Fault;
 use crate::interpreter::Registers;
-use crate::value::{Plain, Shape, ShapeKind, Slot, Text, heap, list};
-use crate::world::Handle;
+use crate::reflect::{Reader, Reflect, Writer};
+use crate::value::{Shape, ShapeKind, Slot, Text, heap, list};
+use crate::{Fault, Registry};
 
 /// The operands of one call, handed out in order.
+#[doc(hidden)]
 pub struct Operands<'a> {
     pub(super) site: &'a CallSite,
     pub(super) registers: *mut Registers,
@@ -24,222 +27,257 @@ impl<'a> Operands<'a> {
 
     #[inline(always)]
     pub(super) fn next(&mut self, size: usize) -> *mut Slot {
-        let place = self.places[self.taken];
-        if self.taken < 2 {
-            self.taken += 1;
-        } else {
-            self.places[2] = place.wrapping_add(size);
-        }
+        let index = self.taken.min(2);
+        let place = self.places[index];
+        self.places[index] = place.wrapping_add(size);
+        self.taken += 1;
         place
+    }
+
+    /// The next operand's place and shape, and a reader of it.
+    ///
+    /// # Safety
+    /// There must be one.
+    #[inline(always)]
+    pub(super) unsafe fn next_checked(&mut self) -> (*mut Slot, &'a Shape, Reader<'a>) {
+        let shape = self.site.parameters[self.taken].get();
+        let place = self.next(shape.size);
+        // SAFETY: the operand is of its parameter's shape, and holds still for the call.
+        (place, shape, unsafe { Reader::of_slots(place, shape, &raw mut (*self.registers).fuel) })
     }
 }
 
-/// A type that a registered function can take.
+/// A type that a registered function can take: any [`Reflect`] type; `&str`; `&T` or `&mut T` of a struct, object or
+/// component; a [`Context`](super::Context); a [`State`](super::State); or a view such as [`List`](super::List).
+///
+/// `How` only keeps the implementations apart, and is inferred.
 ///
 /// # Safety
-/// `read` takes exactly the operand that `describe` declares, and reads it as that type.
-pub unsafe trait Argument {
-    /// The same type, borrowing for the length of the call.
-    type Item<'a>;
+/// `hold` takes exactly the operand that `describe` declares, and reads it as that type.
+#[diagnostic::on_unimplemented(
+    message = "a registered function can't take `{Self}`",
+    note = "derive `Reflect` for it; to reach the game's own state, take `State<Game>`"
+)]
+pub unsafe trait Argument<How = ()> {
+    /// What keeps the argument for the length of the call.
+    #[doc(hidden)]
+    type Held<'a>;
+
+    /// The same type as `Self`, borrowing for `'h`.
+    #[doc(hidden)]
+    type Item<'h>;
 
     /// The parameter that scripts see, without its name; none if they see none.
     #[doc(hidden)]
-    fn describe() -> Option<NativeParameter>;
+    fn describe(registry: &mut Registry) -> Option<NativeParameter>;
 
     /// # Safety
     /// The next operand must be a valid value of the described type.
     #[doc(hidden)]
-    unsafe fn read<'a>(operands: &mut Operands<'a>) -> Self::Item<'a>;
+    unsafe fn hold<'a>(operands: &mut Operands<'a>) -> Result<Self::Held<'a>, Fault>;
+
+    /// # Safety
+    /// It may be called only once.
+    #[doc(hidden)]
+    unsafe fn lend<'h, 'a: 'h>(held: &'h mut Self::Held<'a>) -> Self::Item<'h>;
+
+    /// Writes back what the call changed.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn finish(_held: Self::Held<'_>) -> Result<(), Fault> {
+        Ok(())
+    }
 }
 
-/// A type that a registered function can give. A `Result`'s error becomes a fault of the script.
+/// A type that a registered function can give: any [`Reflect`] type, `&str`, a [`Waiting`](crate::Waiting) task, or a
+/// `Result` of one, whose error becomes a fault of the script.
 ///
 /// # Safety
-/// `write` stores an owned value of exactly the type that `describe` declares, or fails and leaves nothing owned.
+/// `give` stores an owned value of exactly the type that `describe` declares, or fails and leaves nothing owned.
+#[diagnostic::on_unimplemented(
+    message = "a registered function can't return `{Self}`",
+    note = "derive `Reflect` for it; an object is returned as `Shared<T>`"
+)]
 pub unsafe trait Output {
     #[doc(hidden)]
-    fn describe() -> TypeRef;
+    const WAITS: bool = false;
+
+    #[doc(hidden)]
+    fn describe(registry: &mut Registry) -> TypeRef;
 
     /// # Safety
     /// `shape` must be the described type's, and `out` must have room for it.
     #[doc(hidden)]
-    unsafe fn write(self, out: *mut Slot, shape: &Shape) -> Result<(), Fault>;
+    unsafe fn give(self, out: *mut Slot, shape: &Shape) -> Result<(), Fault>;
 }
 
 pub(super) fn parameter(ty: TypeRef, changed: bool) -> Option<NativeParameter> {
     Some(NativeParameter { name: "".into(), ty, changed, default: None })
 }
 
-fn named(name: &str) -> TypeRef {
-    TypeRef::Named(name.into())
-}
+/// Declares arguments that are views of an operand, and need nothing kept.
+macro_rules! views {
+    ($([$($generic:ident: $bound:path)?] $view:ty => $item:ty, $described:expr, |$operands:ident| $read:expr;)*) => {$(
+        // SAFETY: each reads the one operand that it describes, or none, with the shapes that the call chose.
+        unsafe impl$(<$generic: $bound>)? Argument for $view {
+            type Held<'a> = Option<$item>;
+            type Item<'a> = $item;
 
-// SAFETY: a handle is one slot, and any bits are a handle, if perhaps a dead one.
-unsafe impl Plain for Handle {
-    const NAME: &'static str = "Entity";
-    const SLOTS: usize = 1;
-
-    unsafe fn load(slots: *const Slot) -> Handle {
-        // SAFETY: as the caller promises.
-        Handle(unsafe { *slots })
-    }
-
-    unsafe fn store(self, slots: *mut Slot) {
-        // SAFETY: as the caller promises.
-        unsafe { *slots = self.0 }
-    }
-}
-
-// SAFETY: `Plain` promises the size.
-unsafe impl<T: Plain> Argument for T {
-    type Item<'a> = T;
-
-    fn describe() -> Option<NativeParameter> {
-        parameter(named(T::NAME), false)
-    }
-
-    #[inline(always)]
-    unsafe fn read(operands: &mut Operands<'_>) -> T {
-        // SAFETY: as the caller promises.
-        unsafe { T::load(operands.next(T::SLOTS)) }
-    }
-}
-
-// SAFETY: `Plain` promises the size.
-unsafe impl<T: Plain> Output for T {
-    fn describe() -> TypeRef {
-        named(T::NAME)
-    }
-
-    #[inline(always)]
-    unsafe fn write(self, out: *mut Slot, _: &Shape) -> Result<(), Fault> {
-        // SAFETY: as the caller promises.
-        unsafe { self.store(out) };
-        Ok(())
-    }
-}
-
-macro_rules! strings {
-    (take $($taken:ty => $view:expr),*; give $($given:ty => $text:expr),*) => {
-        // SAFETY: a string is one slot.
-        $(unsafe impl Argument for &$taken {
-            type Item<'a> = &'a $taken;
-
-            fn describe() -> Option<NativeParameter> {
-                parameter(named("string"), false)
+            fn describe(_: &mut crate::Registry) -> Option<versa_lang::schema::NativeParameter> {
+                $described
             }
 
             #[inline(always)]
-            unsafe fn read<'a>(operands: &mut Operands<'a>) -> &'a $taken {
+            #[allow(unused_unsafe, reason = "some views only keep the pointer")]
+            unsafe fn hold<'a>($operands: &mut Operands<'a>) -> Result<Self::Held<'a>, Fault> {
                 // SAFETY: as the caller promises.
-                $view(unsafe { Text::at(operands.next(1)) })
-            }
-        })*
-
-        // SAFETY: a string is one slot, and a `Text` gives up its reference.
-        $(unsafe impl Output for $given {
-            fn describe() -> TypeRef {
-                named("string")
+                Ok(Some(unsafe { $read }))
             }
 
             #[inline(always)]
-            unsafe fn write(self, out: *mut Slot, _: &Shape) -> Result<(), Fault> {
-                let text: Result<Text, Fault> = $text(self);
-                // SAFETY: as the caller promises.
-                unsafe { *out = text?.into_slot() };
-                Ok(())
+            unsafe fn lend<'h, 'a: 'h>(held: &'h mut Self::Held<'a>) -> Self::Item<'h> {
+                // SAFETY: this is the only call.
+                unsafe { held.take().unwrap_unchecked() }
             }
-        })*
-    };
+        }
+    )*};
 }
 
-strings! {
-    take Text => std::convert::identity, str => Text::as_str;
-    give Text => Ok, &str => Text::new, String => |text: String| Text::new(&text)
+pub(super) use views;
+
+views! {
+    [] &Text => &'a Text, parameter(TypeRef::named("string"), false), |operands| Text::at(operands.next(1));
+    [] &str => &'a str, parameter(TypeRef::named("string"), false), |operands| Text::at(operands.next(1)).as_str();
 }
 
-// SAFETY: it writes nothing, and declares that.
-unsafe impl Output for () {
-    fn describe() -> TypeRef {
-        TypeRef::Nothing
+#[doc(hidden)]
+pub enum ByValue {}
+
+// SAFETY: a direct type is one of ours, and any other is read through checks.
+unsafe impl<T: Reflect> Argument<ByValue> for T {
+    type Held<'a> = Option<T>;
+    type Item<'h> = T;
+
+    fn describe(registry: &mut Registry) -> Option<NativeParameter> {
+        T::register(registry);
+        parameter(T::type_ref(), false)
     }
 
     #[inline(always)]
-    unsafe fn write(self, _: *mut Slot, _: &Shape) -> Result<(), Fault> {
-        Ok(())
-    }
-}
-
-// SAFETY: it is `R`'s.
-unsafe impl<R: Output> Output for Result<R, Fault> {
-    fn describe() -> TypeRef {
-        R::describe()
-    }
-
-    #[inline(always)]
-    unsafe fn write(self, out: *mut Slot, shape: &Shape) -> Result<(), Fault> {
+    unsafe fn hold(operands: &mut Operands<'_>) -> Result<Option<T>, Fault> {
         // SAFETY: as the caller promises.
-        unsafe { self?.write(out, shape) }
-    }
-}
-
-/// An output that can stand inside an `Option`.
-///
-/// # Safety
-/// `is_optional` tells whether the value's own type is already an optional, which then isn't wrapped again.
-pub unsafe trait Present: Output {
-    #[doc(hidden)]
-    fn is_optional(&self) -> bool {
-        false
-    }
-}
-
-// SAFETY: none of these is an optional.
-unsafe impl<T: Plain> Present for T {}
-// SAFETY: as above.
-unsafe impl Present for Text {}
-// SAFETY: as above.
-unsafe impl Present for &str {}
-// SAFETY: as above.
-unsafe impl Present for String {}
-// SAFETY: as above.
-unsafe impl<R: Output> Present for Vec<R> {}
-
-// SAFETY: it writes whichever layout the shape has.
-unsafe impl<R: Present> Output for Option<R> {
-    fn describe() -> TypeRef {
-        TypeRef::Optional(Box::new(R::describe()))
-    }
-
-    #[inline(always)]
-    unsafe fn write(self, out: *mut Slot, shape: &Shape) -> Result<(), Fault> {
-        // SAFETY: as the caller promises. The tag is written last, since the value may be read from `out` itself.
         unsafe {
-            match (self, &shape.kind) {
-                (None, _) if shape.size == 2 => *out.cast() = [0 as Slot; 2],
-                (None, _) => out.write_bytes(0, shape.size),
-                (Some(value), _) if value.is_optional() => value.write(out, shape)?,
-                (Some(value), ShapeKind::Optional(inner)) => {
-                    value.write(out.add(1), inner)?;
-                    *out = 1;
-                }
-                (Some(value), ShapeKind::Boxed(inner)) => *out = new_list(inner, [value].into_iter())?,
-                (Some(_), _) => {}
+            match T::DIRECT {
+                Some(direct) => Ok(Some((direct.load)(operands.next(direct.slots)))),
+                None => T::read(operands.next_checked().2).map(Some),
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn lend<'h, 'a: 'h>(held: &'h mut Option<T>) -> T {
+        // SAFETY: this is the only call.
+        unsafe { held.take().unwrap_unchecked() }
+    }
+}
+
+// SAFETY: a direct type is one of ours, and any other is written through checks.
+unsafe impl<T: Reflect> Output for T {
+    fn describe(registry: &mut Registry) -> TypeRef {
+        T::register(registry);
+        T::type_ref()
+    }
+
+    #[inline(always)]
+    unsafe fn give(self, out: *mut Slot, shape: &Shape) -> Result<(), Fault> {
+        // SAFETY: as the caller promises.
+        unsafe {
+            match T::DIRECT {
+                Some(direct) => (direct.store)(&self, out),
+                None => Writer::fill(out, shape, |to| self.write(to))?,
             }
         }
         Ok(())
     }
 }
 
-// SAFETY: it writes a list of the shape's elements.
-unsafe impl<R: Output> Output for Vec<R> {
-    fn describe() -> TypeRef {
-        TypeRef::List(Box::new(R::describe()))
+macro_rules! strings {
+    ($($given:ty => $text:expr),*) => {$(
+        // SAFETY: a string is one slot, and a `Text` gives up its reference.
+        unsafe impl Output for $given {
+            fn describe(_: &mut Registry) -> TypeRef {
+                TypeRef::named("string")
+            }
+
+            #[inline(always)]
+            unsafe fn give(self, out: *mut Slot, _: &Shape) -> Result<(), Fault> {
+                let text: Result<Text, Fault> = $text(self);
+                // SAFETY: as the caller promises.
+                text.map(|text| unsafe { *out = text.into_slot() })
+            }
+        }
+    )*};
+}
+
+strings!(Text => Ok, &str => Text::new);
+
+// SAFETY: it is `R`'s.
+unsafe impl<R: Output, E: std::fmt::Display + 'static> Output for Result<R, E> {
+    const WAITS: bool = R::WAITS;
+
+    fn describe(registry: &mut Registry) -> TypeRef {
+        R::describe(registry)
     }
 
-    unsafe fn write(self, out: *mut Slot, shape: &Shape) -> Result<(), Fault> {
+    #[inline(always)]
+    unsafe fn give(self, out: *mut Slot, shape: &Shape) -> Result<(), Fault> {
         // SAFETY: as the caller promises.
-        unsafe { Listed(self.into_iter()).write(out, shape) }
+        unsafe { self.map_err(as_fault)?.give(out, shape) }
+    }
+}
+
+#[cold]
+fn as_fault<E: std::fmt::Display + 'static>(error: E) -> Fault {
+    let message = error.to_string();
+    (Box::new(error) as Box<dyn Any>).downcast().map_or_else(|_| Fault::host(message), |fault| *fault)
+}
+
+/// Writes an optional that isn't a [`Reflect`] type. `is_optional` says that the value is one already.
+///
+/// # Safety
+/// As [`Output::give`].
+#[inline(always)]
+pub(super) unsafe fn give_optional(
+    value: Option<impl Output>,
+    is_optional: bool,
+    out: *mut Slot,
+    shape: &Shape,
+) -> Result<(), Fault> {
+    // SAFETY: as the caller promises. The tag is written last, since the value may be read from `out` itself.
+    unsafe {
+        match (value, &shape.kind) {
+            (None, _) => crate::value::zero(out, shape.size),
+            (Some(value), _) if is_optional => value.give(out, shape)?,
+            (Some(value), ShapeKind::Optional(inner)) => {
+                value.give(out.add(1), inner)?;
+                *out = 1;
+            }
+            (Some(value), ShapeKind::Boxed(inner)) => *out = new_list(inner, [value].into_iter())?,
+            (Some(_), _) => {}
+        }
+    }
+    Ok(())
+}
+
+// SAFETY: it writes an optional string.
+unsafe impl Output for Option<&str> {
+    fn describe(_: &mut Registry) -> TypeRef {
+        Option::<String>::type_ref()
+    }
+
+    unsafe fn give(self, out: *mut Slot, shape: &Shape) -> Result<(), Fault> {
+        // SAFETY: as the caller promises.
+        unsafe { give_optional(self, false, out, shape) }
     }
 }
 
@@ -248,11 +286,12 @@ pub struct Listed<I>(pub I);
 
 // SAFETY: it writes a list of the shape's elements.
 unsafe impl<I: Iterator<Item: Output>> Output for Listed<I> {
-    fn describe() -> TypeRef {
-        TypeRef::List(Box::new(I::Item::describe()))
+    fn describe(registry: &mut Registry) -> TypeRef {
+        const { assert!(!I::Item::WAITS, "a list can't hold waits") };
+        TypeRef::List(Box::new(I::Item::describe(registry)))
     }
 
-    unsafe fn write(self, out: *mut Slot, shape: &Shape) -> Result<(), Fault> {
+    unsafe fn give(self, out: *mut Slot, shape: &Shape) -> Result<(), Fault> {
         if let ShapeKind::List(element) = &shape.kind {
             // SAFETY: as the caller promises.
             unsafe { *out = new_list(element, self.0)? };
@@ -278,7 +317,7 @@ unsafe fn new_list(element: &Shape, values: impl Iterator<Item: Output>) -> Resu
         // SAFETY: the list is ours, and is given room before each write. Being unshared, it spends no fuel.
         unsafe {
             let object = list::prepare(&mut made.0, element, 1, &mut 0)?;
-            value.write(list::elements(made.0).add((*object).length * element.size), element)?;
+            value.give(list::elements(made.0).add((*object).length * element.size), element)?;
             (*object).length += 1;
         }
     }

@@ -1,33 +1,53 @@
-//! The registry of everything that scripts can call. The standard library fills it through the same API as a game.
+//! The registry of everything that scripts can use. The standard library fills it through the same API as a game.
 
+mod borrowed;
+mod category;
 mod containers;
 mod context;
+mod entities;
 mod marshal;
 mod thunk;
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::sync::Arc;
 
+pub(crate) use borrowed::Lent;
+pub use borrowed::State;
+pub use category::{Category, Entry};
 pub use containers::*;
 pub use context::Context;
 pub use marshal::{Argument, Output};
+use rustc_hash::FxHashSet;
 pub use thunk::Function;
-pub(crate) use thunk::{CallSite, Thunk};
-use versa_lang::schema::{
-    CallForm, DefaultValue, Effect, NativeConstant, NativeFunction, NativeParameter, Schema, TypeRef,
-};
+pub(crate) use thunk::{CallSite, Thunk, guarded};
+use versa_lang::schema::{Generic, NativeId, NativeParameter, Schema};
+use versa_lang::types::{Type, Types};
 
 use crate::compile::Intrinsic;
-use crate::value::{Plain, Slot};
+use crate::reflect::{Marked, RuntimeType};
+use crate::scene::Scene;
+use crate::value::{Shapes, Slot};
 
+/// The types, functions and conversions that scripts can use. Scripts reach nothing else.
+///
+/// The default has nothing in it, not even the standard library.
 #[derive(Clone, Default)]
 pub struct Registry {
-    schema: Schema,
+    pub(crate) schema: Schema,
     /// One for each of the schema's functions.
     pub(crate) natives: Vec<Native>,
     /// One for each of the schema's constants.
     pub(crate) constants: Vec<Vec<Slot>>,
+    /// One for each of the schema's types.
+    pub(crate) types: Vec<Arc<RuntimeType>>,
+    pub(crate) known_types: FxHashSet<TypeId>,
+    /// Finds the game's own storage in the state that it lends.
+    pub(crate) scene: Option<FindScene>,
+    /// The marked items that have been added, by their addresses.
+    discovered: FxHashSet<usize>,
 }
+
+pub(crate) type FindScene = fn(&mut dyn Any) -> Option<&mut (dyn Scene + 'static)>;
 
 #[derive(Clone)]
 pub(crate) struct Native {
@@ -38,156 +58,81 @@ pub(crate) struct Native {
 }
 
 impl Registry {
-    /// A registry with the standard library in it.
+    /// The standard library alone.
     pub fn standard() -> Registry {
         let mut registry = Registry::default();
         crate::library::register(&mut registry);
         registry
     }
 
-    /// What is registered, as plain data for the checker and the editor.
+    /// The standard library, and every type and function of this program that one of the macros marks.
+    pub fn discover() -> Registry {
+        let mut registry = Registry::standard();
+        registry.discover_in("");
+        registry
+    }
+
+    /// Adds what is marked in one module and those inside it, for a program that gives different scripts different
+    /// powers. `module` is a path as `module_path!()` gives it.
+    pub fn discover_in(&mut self, module: &str) -> &mut Registry {
+        let is_inside = |path: &str| {
+            path.strip_prefix(module).is_some_and(|rest| module.is_empty() || rest.is_empty() || rest.starts_with("::"))
+        };
+        let mut marked: Vec<&Marked> =
+            inventory::iter::<Marked>.into_iter().filter(|it| is_inside(it.module)).collect();
+        // The linker's order is arbitrary, and the exported file should not change from build to build.
+        marked.sort_by_key(|it| (it.module, it.line));
+        for item in marked {
+            if self.discovered.insert(std::ptr::from_ref(item).addr()) {
+                (item.register)(self);
+            }
+        }
+        self
+    }
+
+    /// Says that the game keeps its entities in `S`, the state that it lends, and not in the built-in hecs world.
+    pub fn scene<S: Scene + Any>(&mut self) -> &mut Registry {
+        self.scene = Some(|state| Some(state.downcast_mut::<S>()?));
+        self
+    }
+
+    /// What is registered, as plain data: the types with their fields, the functions and the methods.
     pub fn schema(&self) -> &Schema {
         &self.schema
     }
 
-    /// Starts adding entries under a heading of the library's reference and the node palette.
-    pub fn category(&mut self, name: &'static str) -> Category<'_> {
-        Category { registry: self, name }
-    }
-}
-
-/// Adds entries to a [`Registry`].
-///
-/// A signature names the entry and its parameters, as in `clamp(value, low, high)`. The types come from the Rust
-/// function, which may also take a [`Context`] that the signature doesn't mention.
-///
-/// ```
-/// let mut registry = versa_runtime::Registry::standard();
-/// registry.category("Combat").function("damage(attack, armour)", "What gets through.", |attack: i64, armour: i64| {
-///     attack.saturating_sub(armour).max(1)
-/// });
-/// ```
-///
-/// # Panics
-/// Each method panics if the signature and the function have different numbers of parameters.
-pub struct Category<'r> {
-    registry: &'r mut Registry,
-    name: &'static str,
-}
-
-impl Category<'_> {
-    #[track_caller]
-    pub fn function<A, F: Function<A>>(&mut self, signature: &str, doc: &'static str, function: F) -> Entry<'_> {
-        self.add(CallForm::Function, signature, doc, function)
+    /// The text of a registry file, which tells `versa check` and the editor what scripts can use.
+    pub fn export(&self) -> String {
+        self.schema.to_json()
     }
 
-    /// A function that is called on its first parameter, which the signature leaves out.
-    #[track_caller]
-    pub fn method<A, F: Function<A>>(&mut self, signature: &str, doc: &'static str, function: F) -> Entry<'_> {
-        self.add(CallForm::Method, signature, doc, function)
-    }
-
-    /// An operator, such as `*`, for types that the language doesn't define it on.
-    #[track_caller]
-    pub fn operator<A, F: Function<A>>(&mut self, symbol: &str, doc: &'static str, function: F) -> Entry<'_> {
-        self.add(CallForm::Operator, symbol, doc, function)
-    }
-
-    pub fn constant<T: Plain>(&mut self, name: &str, doc: &'static str, value: T) {
-        let mut slots = vec![0; T::SLOTS];
-        // SAFETY: the vector has room for the value.
-        unsafe { value.store(slots.as_mut_ptr()) };
-        self.registry.constants.push(slots);
-        let (category, doc) = (self.name.into(), doc.into());
-        self.registry.schema.constants.push(NativeConstant {
-            name: name.into(),
-            ty: TypeRef::Named(T::NAME.into()),
-            category,
-            doc,
-        });
-    }
-
-    #[track_caller]
-    fn add<A, F: Function<A>>(&mut self, form: CallForm, signature: &str, doc: &'static str, function: F) -> Entry<'_> {
-        let native = Native { thunk: thunk::thunk::<A, F>, closure: Arc::new(function), intrinsic: None };
-        self.describe(form, signature, doc, F::parameters(), F::result(), native)
-    }
-
-    #[track_caller]
-    fn describe(
-        &mut self,
-        form: CallForm,
-        signature: &str,
-        doc: &'static str,
-        mut parameters: Vec<NativeParameter>,
-        result: TypeRef,
-        native: Native,
-    ) -> Entry<'_> {
-        let (name, written) = signature.split_once('(').unwrap_or((signature, ""));
-        let written = written.trim_end_matches(')').split(',').map(str::trim).filter(|name| !name.is_empty());
-        let implied: &[&str] = match form {
-            CallForm::Function => &[],
-            CallForm::Method => &["self"],
-            CallForm::Operator => &["left", "right"][..parameters.len().min(2)],
-        };
-        let names: Vec<&str> = implied.iter().copied().chain(written).collect();
-        assert!(
-            names.len() == parameters.len(),
-            "`{signature}` doesn't name the function's {} parameters",
-            parameters.len()
-        );
-        let misplaced =
-            parameters.iter().skip(usize::from(form == CallForm::Method)).any(|parameter| parameter.changed);
-        assert!(!misplaced, "`{signature}` may change only a method's receiver");
-        parameters.iter_mut().zip(names).for_each(|(parameter, name)| parameter.name = name.into());
-        let (category, doc) = (self.name.into(), doc.into());
-        let function =
-            NativeFunction { name: name.into(), form, parameters, result, effect: Effect::Pure, category, doc };
-        Entry {
-            function: self.registry.schema.functions.push_mut(function),
-            native: self.registry.natives.push_mut(native),
+    /// The site of a call of a registered function, with operands and a result of these types.
+    pub(crate) fn call_site(
+        &self,
+        id: NativeId,
+        types: &Types,
+        shapes: &Shapes,
+        generics: [Type; Generic::COUNT],
+        operands: &[Type],
+        result: Type,
+    ) -> CallSite {
+        let (native, function) = (&self.natives[id.0 as usize], &self.schema.functions[id.0 as usize]);
+        // A receiver may be a child of the declared type, and is then read as far as that goes.
+        let parameter =
+            |(declared, &given): (&NativeParameter, &Type)| shapes.of(types.find(&declared.ty).unwrap_or(given));
+        CallSite {
+            thunk: native.thunk,
+            closure: Some(native.closure.clone()),
+            shapes: generics.map(|ty| shapes.of(ty)),
+            parameters: function.parameters.iter().zip(operands).map(parameter).collect(),
+            result: shapes.of(result),
+            number: 0,
+            frame: 0,
         }
     }
-}
 
-/// A function that has just been registered, for saying more about it.
-pub struct Entry<'r> {
-    function: &'r mut NativeFunction,
-    native: &'r mut Native,
-}
-
-impl Entry<'_> {
-    /// Marks it as doing something besides giving its result.
-    pub fn action(self) -> Self {
-        self.effect(Effect::Action)
-    }
-
-    /// Lets calls leave a parameter out.
-    ///
-    /// # Panics
-    /// If there is no such parameter, or the value isn't of its type.
-    #[track_caller]
-    pub fn default(self, parameter: &str, value: DefaultValue) -> Self {
-        let type_name = match value {
-            DefaultValue::Bool(_) => "bool",
-            DefaultValue::Int(_) => "int",
-            DefaultValue::Float(_) => "float",
-            DefaultValue::String(_) => "string",
-        };
-        let wanted = TypeRef::Named(type_name.into());
-        let found = self.function.parameters.iter_mut().find(|it| it.name == parameter && it.ty == wanted);
-        found.unwrap_or_else(|| panic!("there is no parameter `{parameter}` of type `{type_name}`")).default =
-            Some(value);
-        self
-    }
-
-    pub(crate) fn effect(self, effect: Effect) -> Self {
-        self.function.effect = effect;
-        self
-    }
-
-    pub(crate) fn intrinsic(self, intrinsic: impl Into<Intrinsic>) -> Self {
-        self.native.intrinsic = Some(intrinsic.into());
-        self
+    /// Starts adding functions under a heading of the library's reference and the node palette.
+    pub fn category(&mut self, name: &str) -> Category<'_> {
+        Category { registry: self, name: name.into() }
     }
 }

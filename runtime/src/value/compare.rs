@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use versa_lang::with_stack;
 
+use super::foreign::{self, Foreign};
 use super::{Shape, ShapeKind, Slot, Text, list, map, spend};
 use crate::Fault;
 
@@ -15,7 +16,11 @@ pub(crate) unsafe fn equal(a: *const Slot, b: *const Slot, shape: &Shape, fuel: 
     // SAFETY: each kind is read by its own layout.
     unsafe {
         Ok(match &shape.kind {
-            ShapeKind::Empty => true,
+            ShapeKind::Empty | ShapeKind::Hidden => true,
+            ShapeKind::Object(_) | ShapeKind::Weak => match (foreign::at(*a), foreign::at(*b)) {
+                (Some(Foreign::Weak(a)), Some(Foreign::Weak(b))) => a == b,
+                (a, b) => foreign::living(a) == foreign::living(b),
+            },
             ShapeKind::Bool | ShapeKind::Int | ShapeKind::Enum(_) | ShapeKind::Handle => *a == *b,
             ShapeKind::Float | ShapeKind::Floats => {
                 (0..shape.size).all(|at| *a.add(at).cast::<f64>() == *b.add(at).cast::<f64>())
@@ -24,11 +29,12 @@ pub(crate) unsafe fn equal(a: *const Slot, b: *const Slot, shape: &Shape, fuel: 
                 spend(fuel, Text::at(a).as_str().len() / 32)?;
                 Text::at(a) == Text::at(b)
             }
-            ShapeKind::Optional(_) | ShapeKind::Boxed(_) | ShapeKind::Any => match (shape.content(a), shape.content(b))
-            {
-                (Some((a, inner)), Some((b, other))) => inner == other && all_equal([(a, b, &*inner)], fuel)?,
-                (a, b) => a.is_none() && b.is_none(),
-            },
+            ShapeKind::Optional(_) | ShapeKind::Boxed(_) | ShapeKind::Any(_) => {
+                match (shape.content(a), shape.content(b)) {
+                    (Some((a, inner)), Some((b, other))) => inner == other && all_equal([(a, b, &*inner)], fuel)?,
+                    (a, b) => a.is_none() && b.is_none(),
+                }
+            }
             ShapeKind::Record { fields, .. } => {
                 all_equal(fields.iter().map(|(_, at, field)| (a.add(*at), b.add(*at), &**field)), fuel)?
             }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use smallvec::SmallVec;
 
-use super::{Slot, list, map, text};
+use super::{Slot, foreign, list, map, text};
 use crate::Fault;
 
 /// The start of every object.
@@ -20,6 +20,7 @@ pub(super) enum Kind {
     Text,
     List,
     Map,
+    Foreign,
 }
 
 impl Header {
@@ -166,6 +167,7 @@ unsafe fn destroy(mut header: *mut Header) {
                 Kind::Text => text::free(header.cast()),
                 Kind::List => list::free(header.cast(), held),
                 Kind::Map => map::free(header.cast(), held),
+                Kind::Foreign => foreign::free(header.cast()),
             }
         }
         let Some(next) = pending.pop() else { return };

@@ -32,6 +32,17 @@ pub(crate) fn allocate(element: &Shape, capacity: usize) -> Result<*mut List, Fa
     Ok(list)
 }
 
+/// A list of `length` elements that are all zeros.
+pub(crate) fn zeroed(element: &Shape, length: usize) -> Result<Slot, Fault> {
+    let list = allocate(element, length)?;
+    // SAFETY: the list is new and has the room.
+    unsafe {
+        elements(list as Slot).write_bytes(0, length * element.size);
+        (*list).length = length;
+    }
+    Ok(list as Slot)
+}
+
 #[inline(always)]
 pub(crate) fn elements(slot: Slot) -> *mut Slot {
     (slot as *mut List).wrapping_add(1).cast()

@@ -8,6 +8,7 @@
 //! T?                               1 or 0, then a T that is all zeros when absent
 //! string                           up to seven bytes in the slot itself, else a pointer
 //! list, map                        a pointer to a counted object, copied before a write if it is shared
+//! a host's object                  a pointer to a counted object that holds the host's own reference
 //! any; a large or recursive T?     a list of one element, whose shape is the tag
 //! ```
 //!
@@ -15,6 +16,7 @@
 //! or map, or `none`. And **any counted slot is released alike**, because each object says what it is.
 
 mod compare;
+pub(crate) mod foreign;
 pub(crate) mod heap;
 pub(crate) mod list;
 pub(crate) mod map;
@@ -42,6 +44,16 @@ pub type Slot = u64;
 pub(crate) fn spend(fuel: &mut i64, work: usize) -> Result<(), Fault> {
     *fuel = fuel.wrapping_sub(work as i64);
     if *fuel < 0 { Err(Fault::out_of_work()) } else { Ok(()) }
+}
+
+/// Empties slots. The usual sizes need no call.
+///
+/// # Safety
+/// `to` must be valid for `count` slots.
+#[inline(always)]
+pub(crate) unsafe fn zero(to: *mut Slot, count: usize) {
+    // SAFETY: as the caller promises.
+    unsafe { if count <= 3 { copy([0; 3].as_ptr(), to, count) } else { to.write_bytes(0, count) } }
 }
 
 /// Copies slots, which may overlap. The usual sizes need no call.

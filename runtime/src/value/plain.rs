@@ -52,4 +52,5 @@ plain! {
     DVec4, "vec4" as [f64; 4]: DVec4::from_array, <[f64; 4]>::from;
     DQuat, "quat" as [f64; 4]: DQuat::from_array, <[f64; 4]>::from;
     DMat4, "mat4" as [f64; 16]: |columns| DMat4::from_cols_array(&columns), |matrix: DMat4| matrix.to_cols_array();
+    crate::Handle, "Entity" as u64: crate::Handle, |handle: crate::Handle| handle.0;
 }

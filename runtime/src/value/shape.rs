@@ -13,6 +13,7 @@ use super::{Slot, heap};
 const LARGEST_INLINE_OPTIONAL: usize = 16;
 
 #[derive(Debug, Default)]
+#[doc(hidden)]
 pub struct Shape {
     pub(crate) size: usize,
     /// The offsets of the slots that may point to counted objects.
@@ -34,7 +35,12 @@ pub(crate) enum ShapeKind {
     Text,
     Enum(Box<Enum>),
     Handle,
-    Any,
+    /// With the types that the host can put in one by name.
+    Any(Box<[ShapeRef]>),
+    /// With the test of whether an object is of this type.
+    Object(fn(&crate::Object) -> Option<bool>),
+    Weak,
+    Hidden,
     List(ShapeRef),
     Map(ShapeRef, ShapeRef),
     Optional(ShapeRef),
@@ -54,13 +60,21 @@ unsafe impl Send for ShapeRef {}
 // SAFETY: as above.
 unsafe impl Sync for ShapeRef {}
 
+impl ShapeRef {
+    /// The shape for as long as the caller needs it, which must be inside the life of its program.
+    #[inline(always)]
+    pub fn get<'p>(self) -> &'p Shape {
+        // SAFETY: the program outlives the reference, as the type says.
+        unsafe { self.0.as_ref() }
+    }
+}
+
 impl Deref for ShapeRef {
     type Target = Shape;
 
     #[inline(always)]
     fn deref(&self) -> &Shape {
-        // SAFETY: the program outlives the reference, as the type says.
-        unsafe { self.0.as_ref() }
+        self.get()
     }
 }
 
@@ -122,7 +136,7 @@ impl Shape {
             match self.kind {
                 ShapeKind::Empty => None,
                 ShapeKind::Optional(inner) => (*value != 0).then(|| (value.add(1), inner)),
-                ShapeKind::Boxed(_) | ShapeKind::Any => super::list::unbox(*value),
+                ShapeKind::Boxed(_) | ShapeKind::Any(_) => super::list::unbox(*value),
                 _ => Some((value, self.into())),
             }
         }
@@ -133,9 +147,10 @@ impl Shape {
 pub(crate) struct Shapes(Vec<ShapeRef>);
 
 impl Shapes {
-    pub fn new(types: &Types) -> Shapes {
+    pub fn new(types: &Types, registry: &crate::Registry) -> Shapes {
         let shapes = Shapes(types.all().map(|_| ShapeRef(Box::leak(Box::<Shape>::default()).into())).collect());
-        let mut builder = Builder { types, shapes: &shapes, progress: vec![Progress::Untouched; shapes.0.len()] };
+        let mut builder =
+            Builder { types, registry, shapes: &shapes, progress: vec![Progress::Untouched; shapes.0.len()] };
         // Starting from the structs boxes exactly the optionals through which one holds itself.
         let (records, others): (Vec<_>, Vec<_>) =
             types.all().partition(|&ty| matches!(types.kind(ty), TypeKind::Record(_)));
@@ -164,6 +179,7 @@ enum Progress {
 
 struct Builder<'a> {
     types: &'a Types,
+    registry: &'a crate::Registry,
     shapes: &'a Shapes,
     progress: Vec<Progress>,
 }
@@ -202,7 +218,15 @@ impl Builder<'_> {
             TypeKind::Enum(id) => plain(ShapeKind::Enum(Box::new(self.types[id].clone())), 1),
             TypeKind::Entity | TypeKind::Machine(_) => plain(ShapeKind::Handle, 1),
             TypeKind::String => pointer(ShapeKind::Text),
-            TypeKind::Any => pointer(ShapeKind::Any),
+            TypeKind::Any => {
+                let can_be_held =
+                    |&ty: &Type| ty >= Type::BOOL && ty != Type::ANY && self.types.inside_optional(ty).is_none();
+                pointer(ShapeKind::Any(self.types.all().filter(can_be_held).map(|ty| shapes.of(ty)).collect()))
+            }
+            TypeKind::Host(_) if self.types.is_handle(ty) => plain(ShapeKind::Handle, 1),
+            TypeKind::Host(id) => pointer(ShapeKind::Object(self.registry.find_type(&self.types[id].name)?.1.accepts)),
+            TypeKind::Weak(_) => pointer(ShapeKind::Weak),
+            TypeKind::Hidden => pointer(ShapeKind::Hidden),
             TypeKind::List(element) => pointer(ShapeKind::List(shapes.of(element))),
             TypeKind::Map(key, value) => pointer(ShapeKind::Map(shapes.of(key), shapes.of(value))),
             TypeKind::Optional(inner) => {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use versa_lang::with_stack;
 
-use super::{Shape, ShapeKind, Slot, Text, heap, list, map, spend};
+use super::{Shape, ShapeKind, Slot, Text, foreign, heap, list, map, spend};
 use crate::Fault;
 
 pub(crate) struct Printer<'a> {
@@ -24,7 +24,7 @@ impl Printer<'_> {
         unsafe {
             match shape.kind {
                 ShapeKind::Text => self.text(Text::at(value).as_str()),
-                ShapeKind::Optional(_) | ShapeKind::Boxed(_) | ShapeKind::Any => match shape.content(value) {
+                ShapeKind::Optional(_) | ShapeKind::Boxed(_) | ShapeKind::Any(_) => match shape.content(value) {
                     Some((value, shape)) => self.show(value, &shape),
                     None => self.text("none"),
                 },
@@ -52,7 +52,11 @@ impl Printer<'_> {
         // SAFETY: each kind is read by its own layout.
         unsafe {
             match &shape.kind {
-                ShapeKind::Empty => self.text("none"),
+                ShapeKind::Empty | ShapeKind::Hidden => self.text("none"),
+                ShapeKind::Object(_) | ShapeKind::Weak => match foreign::living(foreign::at(*value)) {
+                    Some(object) => self.text(&format!("{object:?}")),
+                    None => self.text("none"),
+                },
                 ShapeKind::Bool => self.text(if *value != 0 { "true" } else { "false" }),
                 ShapeKind::Int => self.text(itoa::Buffer::new().format(*value as i64)),
                 ShapeKind::Float => self.float(*value),
@@ -62,7 +66,7 @@ impl Printer<'_> {
                     let case = declared.cases.get(*value as usize).map_or("?", |case| case);
                     [&shape.name, ".", case].into_iter().try_for_each(|part| self.text(part))
                 }
-                ShapeKind::Optional(_) | ShapeKind::Boxed(_) | ShapeKind::Any => match shape.content(value) {
+                ShapeKind::Optional(_) | ShapeKind::Boxed(_) | ShapeKind::Any(_) => match shape.content(value) {
                     Some((value, shape)) => self.quoted(value, &shape),
                     None => self.text("none"),
                 },
@@ -72,11 +76,16 @@ impl Printer<'_> {
                 }
                 ShapeKind::Record { named, fields } => {
                     self.text(if *named { &shape.name } else { "" })?;
-                    self.sequence("(", fields, ")", |printer, (name, at, field)| {
-                        printer.text(name)?;
-                        printer.text(": ")?;
-                        printer.quoted(value.add(*at), field)
-                    })
+                    self.sequence(
+                        "(",
+                        fields.iter().filter(|field| !field.0.is_empty()),
+                        ")",
+                        |printer, (name, at, field)| {
+                            printer.text(name)?;
+                            printer.text(": ")?;
+                            printer.quoted(value.add(*at), field)
+                        },
+                    )
                 }
                 ShapeKind::List(element) => self.sequence("[", 0..list::length(*value), "]", |printer, index| {
                     printer.quoted(list::elements(*value).add(index * element.size), element)

@@ -271,7 +271,8 @@ impl Engine {
         if let Some(source) = turn.chart[state].source.filter(|_| machine.status & WARNED == 0) {
             machine.status |= WARNED;
             let message = format!("`{}` {problem}", turn.chart.name);
-            self.host.warning(Warning { message, location: self.program().checked[source].location.clone() });
+            let location = self.program().checked[source].location.clone();
+            self.tell(|host| host.warning(Warning { message, location }));
         }
         Halt
     }

@@ -1,23 +1,28 @@
 //! The state of one world, and the running of compiled code in it.
 
 use std::alloc::{self, Layout};
+use std::any::TypeId;
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use versa_lang::config::Limits;
 
 use super::clock::Clocks;
 use super::entities::{Entities, Handle};
 use super::host::Host;
-use super::instance::{FAILED, Instance, Pool};
+use super::instance::{Instance, Pool};
 use super::messages::Queue;
+use super::storage::Storage;
 use super::waits::Wake;
 use super::{Settings, Turn};
 use crate::compile::chart::StateIndex;
 use crate::compile::ir::RoutineId;
 use crate::interpreter::{Exit, Instruction, Registers, execute};
+use crate::registry::Lent;
 use crate::value::{Slot, Text, heap};
-use crate::{Fault, FaultReport, Program, StackFrame};
+use crate::{EntityKey, Fault, Object, Program};
 
 pub(crate) struct Engine {
     pub entities: Entities,
@@ -26,6 +31,14 @@ pub(crate) struct Engine {
     pub buffer: String,
     /// What the running handler waits for next, or last waited for.
     pub wake: Wake,
+    /// The loaded assets, by type and path.
+    pub assets: FxHashMap<TypeId, FxHashMap<Box<str>, Object>>,
+
+    pub(super) storage: Rc<Storage>,
+    /// The handle of each entity that is in the storage.
+    pub(super) handles: FxHashMap<EntityKey, Handle>,
+    /// The destroyed entities that the game's own storage has yet to hear of.
+    pub(super) despawned: Vec<EntityKey>,
 
     /// The machines in spawn order, with gaps where some have been destroyed.
     pub(super) schedule: Vec<Scheduled>,
@@ -124,6 +137,14 @@ impl Engine {
             host,
             buffer: String::new(),
             wake: Wake::Frame,
+            assets: FxHashMap::default(),
+            storage: Rc::new(Storage {
+                lent: Lent::default(),
+                built_in: Default::default(),
+                own: program.registry.scene,
+            }),
+            handles: FxHashMap::default(),
+            despawned: Vec::new(),
             schedule: Vec::new(),
             gaps: 0,
             awaiting_turn: 0..0,
@@ -151,7 +172,7 @@ impl Engine {
 
     /// The program is shared and never changes, and this engine holds it until it is dropped.
     #[inline(always)]
-    pub(super) fn program<'p>(&self) -> &'p Program {
+    pub(crate) fn program<'p>(&self) -> &'p Program {
         // SAFETY: as above; no caller lets the reference leave the engine.
         unsafe { &*Arc::as_ptr(&self.program) }
     }
@@ -192,15 +213,28 @@ impl Engine {
 
     /// Runs `main`, a test or a file-level variable's value, and tells whether it ran to its end.
     pub(super) fn run_outside_machines(&mut self, routine: RoutineId) -> bool {
-        let (main, calls_left) = (self.main, self.calls_left);
-        (self.registers().fuel, self.registers().calls_left) = (i64::MAX, calls_left);
-        debug_assert!(self.base == self.stack.0);
-        self.run(main, 0, routine).is_ok()
+        self.start_from_host();
+        self.registers().fuel = i64::MAX;
+        self.run(self.main, 0, routine).is_ok()
     }
 
-    /// Prepares the registers for a machine that the host, and no script, has set going.
+    /// Makes the registers what they would be in a call from `main`, with one frame's budget.
+    #[inline(always)]
     pub(super) fn start_from_host(&mut self) {
-        self.registers().calls_left = self.calls_left;
+        debug_assert!(self.base == self.stack.0);
+        let (calls_left, top, machine) = (self.calls_left, self.base, self.main);
+        self.start_turn(machine);
+        let registers = self.registers();
+        (registers.calls_left, registers.top, registers.machine) = (calls_left, top, machine);
+    }
+
+    /// The registers, for code that reaches the engine through them and not through `self`.
+    #[inline(always)]
+    pub(super) fn registers_for_host(&mut self) -> *mut Registers {
+        let registers = self.block.0.cast::<Registers>();
+        // SAFETY: they start the block.
+        unsafe { (*registers).engine = self };
+        registers
     }
 
     /// Gives a machine its budget for a frame, a spawn or its exit.
@@ -250,13 +284,9 @@ impl Engine {
 
     #[inline(always)]
     pub(super) fn execute(&mut self, instruction: *const Instruction, frame: *mut Slot, machine: Instance) -> Exit {
-        let registers = self.block.0.cast::<Registers>();
         // SAFETY: the routines of a chart are run only on its instances, in frames at or above the base, which is
         // below the stack's limit by the checks in `check_depth`.
-        unsafe {
-            (*registers).engine = self;
-            execute(instruction, frame, machine, registers)
-        }
+        unsafe { execute(instruction, frame, machine, self.registers_for_host()) }
     }
 
     /// How many calls were under way when the last run stopped. The count is then set back for the next.
@@ -264,51 +294,6 @@ impl Engine {
     pub(super) fn take_depth(&mut self) -> u32 {
         let calls_left = self.calls_left;
         (calls_left - std::mem::replace(&mut self.registers().calls_left, calls_left)) as u32
-    }
-
-    /// Unwinds the run from `base` that has just faulted, and stops its machine.
-    #[cold]
-    pub(super) fn faulted(&mut self, machine: Instance, state: StateIndex, base: *mut Slot) -> Halt {
-        self.take_depth();
-        let (program, registers) = (self.program(), self.registers());
-        let fault = registers.fault.take().expect("a run that faults leaves its fault");
-        let mut sites = Vec::new();
-        if !registers.instruction.is_null() {
-            // SAFETY: the registers say where the run stopped.
-            unsafe {
-                program.code.unwind(registers.instruction, registers.stopped_frame, base, |site| sites.push(site))
-            };
-        }
-        self.fail(machine, state, fault, program.call_stack(&sites))
-    }
-
-    /// Stops a machine for a fault of one of its states, and tells the host.
-    #[cold]
-    pub(super) fn fail(
-        &mut self,
-        mut machine: Instance,
-        state: StateIndex,
-        fault: Fault,
-        mut stack: Vec<StackFrame>,
-    ) -> Halt {
-        let (program, chart) = (self.program(), machine.chart());
-        let path = (!machine.is_main()).then(|| program.state_path(chart, state, true));
-        let mut active = Vec::new();
-        if !machine.is_main() {
-            active = self.active_paths(machine);
-            machine.status |= FAILED;
-            self.stop(machine);
-        }
-        if let Some(source) =
-            chart.states.get(state as usize).and_then(|state| state.source).filter(|_| stack.is_empty())
-        {
-            let (body, location) = (program.checked.state_path(source), program.checked[source].location.clone());
-            stack.push(StackFrame { body, location, repeats: 1 });
-        }
-        self.faults += 1;
-        let frame = self.registers().frame as u64;
-        self.host.fault(FaultReport { fault, state: path, active, stack, frame });
-        Halt
     }
 
     /// Takes a machine that has failed, finished or exited off the schedule, and drops what was waiting for it.

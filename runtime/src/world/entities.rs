@@ -44,7 +44,9 @@ pub(crate) struct Entity {
     /// An `Entity?`.
     pub parent: [Slot; 2],
     /// Its place in spawn order.
-    serial: u64,
+    pub(super) serial: u64,
+    /// What its storage knows it by, once it is in one.
+    pub(super) key: Option<crate::EntityKey>,
     /// Indices of records, with zero for none. Unused records are chained through `next_sibling`.
     first_child: u32,
     previous_sibling: u32,
@@ -103,6 +105,7 @@ impl Entity {
             name: Text::EMPTY,
             parent: [0; 2],
             serial,
+            key: None,
             first_child: 0,
             previous_sibling: 0,
             next_sibling: 0,

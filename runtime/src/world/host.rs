@@ -1,6 +1,8 @@
 //! What a world tells the program that runs it.
 
-use versa_lang::diagnostic::Location;
+use std::io::Write;
+
+use versa_lang::diagnostic::{Location, Renderer, Report, Severity};
 
 use super::Handle;
 use crate::{Fault, FaultReport};
@@ -51,4 +53,60 @@ pub enum Event {
     Send,
     Receive,
     Destroy,
+}
+
+/// The host that writes `print` to standard output, and all else to standard error.
+pub struct Stdio(Renderer);
+
+impl Stdio {
+    /// It shows errors with the source of this program.
+    pub fn new(program: &crate::Program) -> Stdio {
+        Stdio(program.renderer())
+    }
+}
+
+impl Host for Stdio {
+    fn log(&mut self, level: Level, category: &str, text: &str) -> Result<(), Fault> {
+        let written = match level {
+            Level::Print => writeln!(std::io::stdout(), "{text}"),
+            _ => writeln!(std::io::stderr(), "{}", level.format(category, text)),
+        };
+        written.map_err(|error| Fault::host(format_args!("can't write: {error}")))
+    }
+
+    fn fault(&mut self, report: FaultReport) {
+        _ = write!(std::io::stderr(), "{}", report.render(&mut self.0));
+    }
+
+    fn warning(&mut self, warning: Warning) {
+        _ = write!(std::io::stderr(), "{}", warning.render(&mut self.0));
+    }
+}
+
+impl Level {
+    /// A line as the `versa` command shows it: `warning [combat]: text`.
+    pub fn format(self, category: &str, text: &str) -> String {
+        let word = match self {
+            Level::Print => return text.into(),
+            Level::Warning => "warning",
+            Level::Error => "error",
+        };
+        if category.is_empty() { format!("{word}: {text}") } else { format!("{word} [{category}]: {text}") }
+    }
+}
+
+impl Warning {
+    /// The warning with its source line.
+    pub fn render(&self, renderer: &mut Renderer) -> String {
+        renderer.report(&Report {
+            severity: Severity::Warning,
+            code: "endless-cycle",
+            message: &self.message,
+            location: &self.location,
+            label: "here",
+            related: &[],
+            help: Some("let time pass somewhere in the cycle, with `after`, `wait` or a `send … to`"),
+            notes: vec!["The machine skips the rest of each frame in which this happens.".into()],
+        })
+    }
 }

@@ -50,7 +50,7 @@ impl Engine {
         heap::grow(&mut self.schedule, 1)?;
         let mut entity = match on {
             Some(handle) => self.entities.living(handle)?,
-            None => self.entities.spawn(None)?,
+            None => self.new_entity(None)?,
         };
         if entity.machine(index).is_some() {
             return Err(Fault::new(FaultKind::InvalidUse, format_args!("this entity already has a `{}`", chart.name)));
@@ -61,7 +61,7 @@ impl Engine {
             let copied = machine.inbox.copy_from(&self.broadcasts, &self.program().message_shapes);
             copied.map(|()| machine).inspect_err(|_| self.recycle(machine))
         });
-        let mut machine = taken.inspect_err(|_| _ = on.is_none().then(|| self.entities.remove(entity)))?;
+        let mut machine = taken.inspect_err(|_| _ = on.is_none().then(|| self.forget_entity(entity)))?;
         match entity.each_machine().last() {
             Some(mut last) => last.next = Some(machine),
             None => entity.machines = Some(machine),
@@ -73,10 +73,15 @@ impl Engine {
     }
 
     pub(crate) fn destroy_from_script(&mut self, caller: Instance, handle: Handle) {
+        self.doom(handle);
+        self.return_to(caller);
+    }
+
+    /// Adds an entity to those that the next sweep destroys.
+    pub(crate) fn doom(&mut self, handle: Handle) {
         if let Some(mut entity) = self.entities.get(handle).filter(|entity| !entity.doomed) {
             entity.doomed = true;
             self.doomed.push(handle);
-            self.return_to(caller);
         }
     }
 
@@ -140,7 +145,7 @@ impl Engine {
             self.gaps += 1;
             self.recycle(machine);
         }
-        self.entities.remove(entity);
+        self.forget_entity(entity);
         self.dying.pop();
     }
 

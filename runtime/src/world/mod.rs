@@ -2,27 +2,32 @@
 //!
 //! [`World`] is the safe face of [`Engine`], which drives the state charts and runs their compiled routines.
 
+mod access;
+mod calls;
 mod choosing;
 mod clock;
 mod engine;
 mod entities;
+mod faults;
 mod firing;
 mod frame;
 mod host;
 mod instance;
 mod lifecycle;
 mod messages;
+mod storage;
 mod trace;
 mod waits;
 
 use std::sync::Arc;
 
+pub use calls::{Arguments, ScriptFunction};
 use choosing::Turn;
 pub(crate) use clock::Span;
 pub(crate) use engine::Engine;
 pub(crate) use entities::Entity;
 pub use entities::Handle;
-pub use host::{Event, Host, Level, Trace, Warning};
+pub use host::{Event, Host, Level, Stdio, Trace, Warning};
 pub(crate) use instance::{FAILED, FINISHED, HEADER_SLOTS, Header, Instance};
 use versa_lang::config::Limits;
 use versa_lang::source::FileId;
@@ -93,9 +98,51 @@ impl World {
         self.engine.as_deref().expect("the engine is there until the world is dropped")
     }
 
+    /// Does the host's work as `main` would, so that what it destroys is gone afterwards.
+    #[inline(always)]
     fn enter<R>(&mut self, work: impl FnOnce(&mut Engine) -> R) -> R {
         let _meter = Metered::new(&mut self.room);
-        work(self.engine.as_deref_mut().expect("the engine is there until the world is dropped"))
+        let engine = self.engine.as_deref_mut().expect("the engine is there until the world is dropped");
+        engine.start_from_host();
+        let result = work(engine);
+        if !engine.doomed.is_empty() {
+            engine.start_from_host();
+            engine.return_to(engine.main);
+        }
+        result
+    }
+
+    /// Lends the game's own state to its registered functions while `work` runs. They take it as a
+    /// [`State`](crate::State).
+    pub fn lend<S: std::any::Any, R>(&mut self, state: &mut S, work: impl FnOnce(&mut World) -> R) -> R {
+        /// Holds the storage itself, so that the loan ends even if `work` swaps the world for another.
+        struct Loan(std::rc::Rc<storage::Storage>, Option<std::ptr::NonNull<dyn std::any::Any>>);
+
+        impl Drop for Loan {
+            fn drop(&mut self) {
+                self.0.lent.pointer.set(self.1);
+                self.0.lent.is_lent.set(self.1.is_some());
+            }
+        }
+
+        let storage = self.engine().storage.clone();
+        let outer = storage.lent.pointer.replace(Some(std::ptr::NonNull::from(state as &mut dyn std::any::Any)));
+        storage.lent.is_lent.set(true);
+        let _loan = Loan(storage, outer);
+        if !self.engine().despawned.is_empty() {
+            self.enter(Engine::report_despawned);
+        }
+        work(self)
+    }
+
+    /// Runs one frame, with the game's state lent as by [`World::lend`].
+    pub fn tick_with<S: std::any::Any>(&mut self, state: &mut S, seconds: f64) -> Result<(), Fault> {
+        self.lend(state, |world| world.tick(seconds))
+    }
+
+    /// Sends logs, faults and warnings to another host from now on.
+    pub fn set_host(&mut self, host: impl Host + 'static) {
+        self.enter(|engine| engine.host = Box::new(host));
     }
 
     /// Sets the file-level variables of `file` and of all that it imports.
@@ -107,6 +154,18 @@ impl World {
         self.enter(|engine| globals.all(|global| engine.run_outside_machines(global.setup)))
             .then_some(())
             .ok_or(Stopped)
+    }
+
+    /// Sets every file-level variable, each with one frame's budget of work. Inside [`World::lend`], their values
+    /// can use the game's state.
+    pub fn start_all(&mut self) -> Result<(), crate::Error> {
+        let program = self.engine().program();
+        program.compiled.globals.iter().try_for_each(|global| {
+            self.enter(|engine| match engine.execute(program.code.entry(global.setup), engine.base, engine.main) {
+                crate::interpreter::Exit::Faulted => Err(engine.host_call_faulted()),
+                _ => Ok(()),
+            })
+        })
     }
 
     /// Runs a file's `main`, or one of its tests.
@@ -121,10 +180,7 @@ impl World {
     /// Runs one frame. Fails if `seconds` is negative or not finite.
     pub fn tick(&mut self, seconds: f64) -> Result<(), Fault> {
         let seconds = clock::valid_span(seconds, "a frame's step")?;
-        self.enter(|engine| {
-            engine.start_from_host();
-            engine.run_frame(seconds);
-        });
+        self.enter(|engine| engine.run_frame(seconds));
         Ok(())
     }
 

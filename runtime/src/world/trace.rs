@@ -28,7 +28,7 @@ impl Engine {
     pub(super) fn trace(&mut self, machine: Instance, event: Event, subject: &str) {
         let frame = self.registers().frame as u64;
         let machine = (!machine.is_main()).then(|| (machine.chart().name.as_str(), machine.handle));
-        self.host.trace(Trace { frame, machine, event, subject });
+        self.tell(|host| host.trace(Trace { frame, machine, event, subject }));
     }
 
     #[cold]

@@ -7,6 +7,8 @@ use super::{Engine, Instance};
 use crate::Fault;
 use crate::compile::chart::StateIndex;
 use crate::interpreter::{Exit, Instruction};
+use crate::reflect::take_cancelled;
+use crate::registry::{Context, guarded};
 use crate::value::{Slot, heap};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -204,5 +206,24 @@ impl Engine {
             self.release_frames(&waiter);
             self.spare_stacks.push(waiter.slots);
         }
+        self.cancel_tasks(machine);
+    }
+
+    /// Tells the tasks that unwinding has just dropped.
+    #[inline]
+    pub(super) fn cancel_tasks(&mut self, machine: Instance) {
+        if !self.program().has_tasks {
+            return;
+        }
+        let outer = std::mem::replace(&mut self.registers().machine, machine);
+        for mut task in take_cancelled() {
+            // SAFETY: the engine is used only through the context until it is gone.
+            let context = unsafe { Context::new(self.registers_for_host()) };
+            _ = guarded(move || {
+                task.cancel(context);
+                Ok(())
+            });
+        }
+        self.registers().machine = outer;
     }
 }

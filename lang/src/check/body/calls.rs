@@ -23,11 +23,6 @@ impl BodyChecker<'_, '_> {
                 }
             },
             NodeKind::Spawn { machine, on, .. } => self.spawn(node, machine, *on),
-            NodeKind::Custom(custom) => {
-                let diagnostic = self.error(Code::UnknownName, node, format!("unknown node {:?}", custom.kind));
-                self.report(diagnostic.help("the host must register this node, or it must be removed"));
-                self.give_up(node, 0)
-            }
             _ => Type::ERROR,
         }
     }
@@ -63,6 +58,7 @@ impl BodyChecker<'_, '_> {
                     self.bind(node, name, Callee::Construct(record), &slots, inputs);
                     return Some(ty);
                 }
+                TypeKind::Host(id) => return Some(self.construct_object(node, id, ty, first)),
                 TypeKind::Machine(_) => format!("a machine is started with `spawn {name}(…)`"),
                 _ => format!("name a case, as in `{name}.Case`, or convert with `as {name}`"),
             },
@@ -93,8 +89,13 @@ impl BodyChecker<'_, '_> {
                     _ => None,
                 }
             }
-            Namespace::Type(ty) => {
-                let name = format!("{}.{}", self.show(ty), method.name);
+            Namespace::Type(_) | Namespace::Enum(_) => {
+                let owner = match namespace {
+                    Namespace::Enum(id) => self.types()[id].name.to_string(),
+                    Namespace::Type(ty) => self.show(ty),
+                    _ => String::new(),
+                };
+                let name = format!("{owner}.{}", method.name);
                 let natives = self.checker.names.natives(CallForm::Function, &name).to_vec();
                 (!natives.is_empty()).then(|| self.native_call(node, &name, &natives, 1))
             }
@@ -146,6 +147,8 @@ impl BodyChecker<'_, '_> {
             diagnostic.help(format!("a conversion is written `value as {name}`"))
         } else if checker.lookup(self.scope, Kind::Message, name).is_some() {
             diagnostic.help(format!("`{name}` is a message: write `send {name}(…)`"))
+        } else if !checker.names.natives(CallForm::Node, name).is_empty() {
+            diagnostic.help(format!("`{name}` has several exits: write `node \"{name}\"(…) {{ Exit => {{ }} }}`"))
         } else if !checker.names.natives(CallForm::Method, name).is_empty() {
             diagnostic.help(format!("`{name}` is a method: write `value.{name}(…)`"))
         } else {
@@ -173,7 +176,7 @@ impl BodyChecker<'_, '_> {
     }
 
     /// Checks `inputs` as the arguments of `callee`.
-    fn bind(&mut self, node: NodeId, name: &str, callee: Callee, slots: &[Slot], inputs: Range<usize>) {
+    pub(super) fn bind(&mut self, node: NodeId, name: &str, callee: Callee, slots: &[Slot], inputs: Range<usize>) {
         let arguments = match self.matched(node, name, slots, inputs.clone()) {
             Ok(arguments) => arguments,
             Err(diagnostic) => {
@@ -245,12 +248,19 @@ impl BodyChecker<'_, '_> {
                 self.depend(node, Dependency::Spawn(machine));
                 (Callee::Spawn(machine), slots_of(&self.checker.program[machine].parameters))
             }
+            TypeKind::Host(id) if self.types().is_handle(ty) && !self.types()[id].sealed => {
+                let record = self.types()[id].record;
+                (Callee::AddComponent(record), slots_of(&self.types()[record].fields))
+            }
             TypeKind::Entity if !on => (Callee::SpawnEntity, self.entity_slots()),
             kind => {
                 let (message, help) = match kind {
                     TypeKind::Entity => ("an entity can't be spawned on another".into(), "give it a `parent:` instead"),
                     TypeKind::Error => (format!("`{path}` is a behaviour"), "mount it in a state, with `use`"),
-                    _ => (format!("`{path}` is not a machine"), "`spawn` makes a machine or an `Entity`"),
+                    _ => (
+                        format!("`{path}` is not a machine"),
+                        "`spawn` makes a machine, an `Entity`, or a component that the host lets scripts make",
+                    ),
                 };
                 self.report(self.error(Code::WrongKind, node, message).help(help));
                 return self.give_up(node, 0);

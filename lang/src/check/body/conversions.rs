@@ -2,6 +2,7 @@
 
 use super::constants::literal;
 use super::*;
+use crate::schema::HostKind;
 use crate::types::{Grade, Step, float_to_int};
 
 /// How a conversion was asked for.
@@ -68,7 +69,11 @@ impl BodyChecker<'_, '_> {
             None => {}
         }
         let diagnostic = if conversion.grade() == Grade::Lossy {
-            let lost = if from == Type::FLOAT { "the fraction" } else { "the last component" };
+            let lost = match conversion.step {
+                Step::FloatToInt => "the fraction",
+                Step::Vec3ToVec2 => "the last component",
+                _ => "part of it",
+            };
             let message = format!("converting `{from_name}` to `{inner_name}` drops {lost}");
             let state_it = format!("write `as {inner_name}` if that is meant");
             let round = if from == Type::FLOAT { ", or choose with `round`, `floor` or `ceil`" } else { "" };
@@ -101,6 +106,8 @@ impl BodyChecker<'_, '_> {
             (Constant::String(text), Step::Parse, TypeKind::Float) => Some(text.parse::<f64>().is_ok()),
             (Constant::String(text), Step::Parse, TypeKind::Bool) => Some(text.parse::<bool>().is_ok()),
             (Constant::String(text), Step::Parse, TypeKind::Enum(id)) => Some(self.types()[id].parse(text).is_some()),
+            // Whether the file is there is for the host's loader to say.
+            (Constant::String(_), _, TypeKind::Host(id)) => (self.types()[id].kind == HostKind::Asset).then_some(true),
             (&Constant::Int(case), _, TypeKind::Enum(id)) => Some((case as u64) < self.types()[id].cases.len() as u64),
             _ => None,
         }
@@ -158,13 +165,13 @@ impl BodyChecker<'_, '_> {
         let from = self.take(node, 0);
         self.typed.input_mut(node, 0).to = to;
         let hides = match self.types().conversion(from, to).map(|conversion| conversion.step) {
-            Some(Step::FromAny | Step::FindMachine | Step::Unwrap) => true,
+            Some(Step::FromAny | Step::FindMachine | Step::FindComponent | Step::Cast | Step::Unwrap) => true,
             Some(Step::Keep) => !matches!(self.kind(from), TypeKind::Enum(_)) || from == to,
             _ => false,
         };
         if !hides {
             let message = format!("`{}` is never `{}`", self.show(from), self.show(to));
-            let help = "`is` tests an `any`, an optional or an `Entity`; to try a conversion, use `as?`";
+            let help = "`is` tests an `any`, an optional, an `Entity` or an object; to try a conversion, use `as?`";
             self.report(self.error(Code::NoConversion, node, message).help(help));
         }
         Type::BOOL

@@ -33,7 +33,7 @@ impl BodyChecker<'_, '_> {
             ty = self.report(self.error_at(Code::WrongOperands, node, 0, message).help("write `.` in place of `?.`"));
         }
         if optional {
-            ty = self.types().without_optional(ty);
+            ty = self.types().strong(self.types().without_optional(ty));
         }
         self.typed.input_mut(node, 0).to = ty;
         Receiver::Value { ty, chained: optional || earlier.is_some() }
@@ -92,6 +92,7 @@ impl BodyChecker<'_, '_> {
         }
         let (meaning, ty) = match kind {
             TypeKind::Error => return Some(Type::ERROR),
+            TypeKind::Host(_) | TypeKind::Weak(_) => return self.host_field(node, receiver, &field.name),
             TypeKind::Record(record) => {
                 let fields = &self.types()[record].fields;
                 let index = fields.iter().position(|candidate| candidate.name == field.name)?;
@@ -222,7 +223,10 @@ impl BodyChecker<'_, '_> {
             );
         }
         let mut members: Vec<Name> = receiver.components().iter().map(Name::new).collect();
-        match kind {
+        match self.kind(self.types().strong(receiver)) {
+            TypeKind::Host(id) => {
+                members.extend(self.types()[self.types()[id].record].fields.iter().map(|it| it.name.clone()))
+            }
             TypeKind::Record(record) => members.extend(self.types()[record].fields.iter().map(|it| it.name.clone())),
             TypeKind::Machine(machine) => {
                 if self.checker.names.is_broken(self.root_scope(machine).file, &member.name) {
@@ -243,6 +247,7 @@ impl BodyChecker<'_, '_> {
 
     fn report_member(&mut self, node: NodeId, owner: &str, member: &Ident, mut members: Vec<Name>) -> Type {
         members.dedup();
+        members.retain(|member| !member.is_empty());
         let name = &member.name;
         let called = matches!(self.graph[node].kind, NodeKind::Method { .. });
         let error = |message: String| Diagnostic::error(Code::UnknownMember, self.scope.at(member.span), message);

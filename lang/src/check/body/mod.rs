@@ -7,6 +7,7 @@
 mod calls;
 mod constants;
 mod conversions;
+mod host;
 mod literals;
 mod members;
 mod natives;

@@ -3,7 +3,7 @@
 use super::*;
 use crate::check::arguments::{Slot, Slots};
 use crate::schema::{CallForm, Effect, Generic, NativeFunction, NativeId, TypeRef};
-use crate::types::Grade;
+use crate::types::{Grade, Step};
 
 /// The type that a call gives each generic.
 type Bindings = [Type; Generic::COUNT];
@@ -49,6 +49,9 @@ impl<'a> BodyChecker<'_, 'a> {
             let diagnostic = self.error(Code::Misplaced, node, format!("a machine can't call `{}`", function.name));
             self.report(diagnostic.help("frames are run by `main`, a test or the host; a handler can `wait frame`"));
         }
+        if function.effect == Effect::Waits {
+            self.note_call(node, None);
+        }
         if function.changes_receiver() {
             self.place(node, 0);
         }
@@ -83,7 +86,12 @@ impl<'a> BodyChecker<'_, 'a> {
         for (parameter, input) in given() {
             self.bind_generics(&parameter.ty, self.typed.input(node, input).from, &mut bindings, &fixed);
         }
-        let mut cost = 0;
+        // The nearest of a type's ancestors that has the method wins.
+        let owner =
+            function.parameters.first().filter(|_| receivers == 1).and_then(|receiver| self.types().find(&receiver.ty));
+        let distance =
+            |owner| self.types().generations(self.types().strong(self.typed.input(node, 0).to), owner).unwrap_or(64);
+        let mut cost = owner.map_or(0, distance);
         for (parameter, input) in given() {
             let (from, to) = (self.typed.input(node, input).from, self.instantiate(&parameter.ty, &bindings));
             cost += match self.types().conversion(from, to).map(|conversion| conversion.grade()) {
@@ -160,15 +168,23 @@ impl<'a> BodyChecker<'_, 'a> {
     }
 
     pub(super) fn accepts_receiver(&self, method: &NativeFunction, receiver: Type) -> bool {
-        let is_machine = matches!(self.kind(receiver), TypeKind::Machine(_));
-        self.has_shape(&method.parameters[0].ty, if is_machine { Type::ENTITY } else { receiver })
+        let (pattern, types) = (&method.parameters[0].ty, self.types());
+        let inherits = |owner| {
+            types.conversion(types.strong(receiver), owner).is_some_and(|it| {
+                !it.wraps
+                    && matches!(it.step, Step::Keep | Step::Prefix)
+                    && receiver != Type::ERROR
+                    && owner != Type::INT
+            })
+        };
+        self.has_shape(pattern, receiver) || types.find(pattern).is_some_and(inherits)
     }
 
     /// Whether some choice of generics makes `pattern` exactly `ty`.
     fn has_shape(&self, pattern: &TypeRef, ty: Type) -> bool {
         match (pattern, self.kind(ty)) {
             (TypeRef::Generic(_), kind) => kind != TypeKind::Error,
-            (TypeRef::Named(name), _) => Type::named(name) == Some(ty),
+            (TypeRef::Named(name), _) => self.types().named(name) == Some(ty),
             (TypeRef::List(pattern), TypeKind::List(inner)) => self.has_shape(pattern, inner),
             (TypeRef::Optional(pattern), TypeKind::Optional(inner)) => self.has_shape(pattern, inner),
             (TypeRef::Map(keys, values), TypeKind::Map(key, value)) => {
@@ -203,9 +219,9 @@ impl<'a> BodyChecker<'_, 'a> {
 
 fn is_generic(pattern: &TypeRef) -> bool {
     match pattern {
-        TypeRef::Nothing | TypeRef::Named(_) => false,
         TypeRef::Generic(_) => true,
         TypeRef::List(inner) | TypeRef::Optional(inner) => is_generic(inner),
         TypeRef::Map(key, value) => is_generic(key) || is_generic(value),
+        _ => false,
     }
 }

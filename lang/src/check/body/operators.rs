@@ -75,7 +75,7 @@ impl BodyChecker<'_, '_> {
             }
             OrElse if left == Type::NONE => Some(([self.types_mut().optional(right), right], right)),
             OrElse if self.can_be_none(left) => {
-                let present = self.types().without_optional(left);
+                let present = self.types().strong(self.types().without_optional(left));
                 let result = if present == Type::ANY { present } else { self.types_mut().common(present, right) };
                 let fits = self.types().conversion(present, result).is_some() && result != Type::MIXED;
                 fits.then_some(([left, result], result))
@@ -86,7 +86,7 @@ impl BodyChecker<'_, '_> {
 
     /// Whether `if let`, `?.` and `??` accept it.
     pub(super) fn can_be_none(&self, ty: Type) -> bool {
-        self.types().inside_optional(ty).is_some() || self.types().is_handle(ty)
+        matches!(self.kind(ty), TypeKind::Optional(_) | TypeKind::Weak(_)) || self.types().is_handle(ty)
     }
 
     fn registered_operator(&mut self, node: NodeId, symbol: &str, operands: &[Type]) -> Option<Type> {

@@ -17,6 +17,7 @@ pub(super) enum Root {
 pub(super) enum HandleMember {
     Variable(VariableId),
     Property(Property),
+    Field(u32),
 }
 
 pub(super) struct Place {
@@ -39,7 +40,9 @@ impl BodyChecker<'_, '_> {
             Err(refusal) => refusal,
         };
         let mut diagnostic = self.error_at(Code::Unchangeable, node, input, message).help(help);
-        diagnostic.related.extend(declared.map(|location| (location, "declared here".into())));
+        if let Some(location) = declared {
+            diagnostic = diagnostic.related(location, "declared here");
+        }
         self.report(diagnostic);
         None
     }
@@ -63,7 +66,11 @@ impl BodyChecker<'_, '_> {
             link = node.inputs.first().and_then(|input| input.link());
             let behind_handle = |member| Root::Handle(link.unwrap_or(output), member);
             let read_only = |name| (format!("`{name}` is read-only"), "it changes by itself as the world runs", None);
+            if let Some(field) = self.host_or_struct_field(output.node).filter(|field| field.is_read_only) {
+                return Err((format!("`{}` is read-only", field.name), "only the host changes it", None));
+            }
             let (root, variable) = match (&self.typed.node(output.node).meaning, &node.kind) {
+                (&Meaning::HostField(_, index), _) => (behind_handle(HandleMember::Field(index)), None),
                 (&Meaning::Variable(id), _) => (Root::Variable(id), Some(id)),
                 (&Meaning::MountVariable(mount, id), _) => (Root::Mounted(mount, id), Some(id)),
                 (&Meaning::HandleVariable(id), _) => (behind_handle(HandleMember::Variable(id)), Some(id)),
@@ -92,6 +99,17 @@ impl BodyChecker<'_, '_> {
             let message = format!("`{}` can't be changed, because it is {what}", variable.name);
             return Err((message, help, Some(variable.location.clone())));
         }
+    }
+
+    fn host_or_struct_field(&self, node: NodeId) -> Option<&crate::types::Field> {
+        let (record, index) = match self.typed.node(node).meaning {
+            Meaning::HostField(id, index) => (self.types()[id].record, index),
+            Meaning::Field(index) if let TypeKind::Record(record) = self.kind(self.typed.input(node, 0).to) => {
+                (record, index)
+            }
+            _ => return None,
+        };
+        self.types()[record].fields.get(index as usize)
     }
 
     fn local_place(&self, output: OutputId, whole: bool) -> Result<Place, Refusal> {

@@ -41,6 +41,10 @@ impl BodyChecker<'_, '_> {
             NodeKind::WaitOn { message, .. } => self.wait_on(node, message),
             NodeKind::Send { message, to, .. } => self.send(node, message, *to),
             NodeKind::Request { target, .. } => self.request(node, target),
+            NodeKind::Custom(custom) => {
+                self.custom_node(node, custom);
+                return self.typed.node(node).ty;
+            }
             _ => {
                 let ty = self.call(node);
                 self.bind_results(node, ty);
@@ -149,7 +153,7 @@ impl BodyChecker<'_, '_> {
                 self.error_at(Code::WrongOperands, node, 0, format!("`{}` is never `none`", self.show(ty)));
             self.report(diagnostic.help("`if let` unwraps an optional or a handle; use a plain `let` here"));
         }
-        self.set_local(node, 0, self.types().without_optional(ty));
+        self.set_local(node, 0, self.types().strong(self.types().without_optional(ty)));
     }
 
     fn range(&mut self, node: NodeId, ty: Type) {

@@ -54,6 +54,7 @@ impl BodyChecker<'_, '_> {
     fn holds_floats(&self, ty: Type) -> bool {
         match self.kind(ty) {
             TypeKind::List(inner) | TypeKind::Optional(inner) | TypeKind::Map(_, inner) => self.holds_floats(inner),
+            TypeKind::Host(_) | TypeKind::Weak(_) => false,
             _ => !self.types().is_key(ty) || ty == Type::ERROR,
         }
     }
@@ -73,7 +74,7 @@ impl BodyChecker<'_, '_> {
                 Some(state) => self.mean(node, Meaning::Done(state), Type::BOOL),
                 None => Type::ERROR,
             },
-            _ => match Type::named(name) {
+            _ => match self.types().named(name) {
                 Some(ty) => self.mean(node, Meaning::Namespace(Namespace::Type(ty)), Type::NOTHING),
                 None => self.unknown_name(node, name),
             },
@@ -81,7 +82,7 @@ impl BodyChecker<'_, '_> {
     }
 
     pub(super) fn enum_named(&self, scope: Scope, name: &Name) -> Option<Declared> {
-        let declared = self.checker.names.own(Scope::of_file(scope.file), Kind::Type, name)?;
+        let declared = self.checker.lookup(Scope::of_file(scope.file), Kind::Type, name)?;
         matches!(declared, Declared::Type(ty) if matches!(self.kind(ty), TypeKind::Enum(_))).then_some(declared)
     }
 
@@ -89,7 +90,13 @@ impl BodyChecker<'_, '_> {
         let namespace = match declared {
             Declared::Variable(variable) => return self.variable(node, variable, Meaning::Variable(variable)),
             Declared::Import(file) => Namespace::Import(file),
-            Declared::Mount(mount) => self.mount(node, mount),
+            Declared::Mount(mount) => {
+                let (namespace, program) = (self.mount(node, mount), &self.checker.program);
+                match program[program[mount].behaviour].host {
+                    Some(object) => return self.variable(node, object, Meaning::MountVariable(mount, object)),
+                    None => namespace,
+                }
+            }
             Declared::Type(ty) => match self.kind(ty) {
                 TypeKind::Enum(id) => Namespace::Enum(id),
                 _ => return Type::ERROR,

@@ -3,6 +3,7 @@
 //! The first pass gives every file-level type, message and import its name; the second can then resolve signatures
 //! in any order.
 
+mod host;
 mod layout;
 mod states;
 
@@ -30,6 +31,7 @@ enum Named<'p> {
 impl Checker<'_> {
     pub(super) fn declare(&mut self, project: &Project) {
         let files = || project.files.iter().zip((0..).map(FileId));
+        self.declare_host();
         let mut named = Vec::new();
         for (file, id) in files() {
             self.program.modules.push(Module::default());
@@ -177,8 +179,7 @@ impl Checker<'_> {
                 self.diagnostics.push(diagnostic.help("remove the default: the caller names the variable"));
             }
             let default = default.map(|graph| self.add_body(scope, graph, Role::Default, span, ty));
-            let (name, by_ref) = (parameter.name.name.clone(), parameter.by_ref);
-            Field { name, ty, by_ref, default, location: scope.at(span) }
+            Field { by_ref: parameter.by_ref, default, ..Field::new(parameter.name.name.clone(), ty, scope.at(span)) }
         };
         parameters.iter().map(field).collect()
     }
@@ -269,12 +270,10 @@ impl Checker<'_> {
             [] => Type::NOTHING,
             [only] => self.declared_type(scope.file, &only.ty),
             several => {
-                let field = |(index, result): (usize, &script::FunctionResult)| Field {
-                    name: result.name.as_ref().map_or_else(|| index.to_string().into(), |ident| ident.name.clone()),
-                    ty: self.declared_type(scope.file, &result.ty),
-                    by_ref: false,
-                    default: None,
-                    location: scope.at(result.ty.span),
+                let field = |(index, result): (usize, &script::FunctionResult)| {
+                    let name =
+                        result.name.as_ref().map_or_else(|| index.to_string().into(), |ident| ident.name.clone());
+                    Field::new(name, self.declared_type(scope.file, &result.ty), scope.at(result.ty.span))
                 };
                 let fields = several.iter().enumerate().map(field).collect();
                 let record = Record { name: Name::default(), fields, location: scope.at(function.name.span) };

@@ -15,7 +15,7 @@ impl Checker<'_> {
         self.program.types.machine_names.push(machine.name.name.clone());
         let handle = if is_behaviour { Type::ENTITY } else { self.program.types.intern(TypeKind::Machine(id)) };
         let root = self.name_state(scope, id, &machine.name, StateKind::Plain, &machine.members);
-        MachineId::add(&mut self.program, Machine { is_behaviour, handle, parameters: Vec::new(), root });
+        MachineId::add(&mut self.program, Machine { is_behaviour, handle, parameters: Vec::new(), root, host: None });
         if is_behaviour {
             self.define(scope, Kind::Type, &machine.name, Declared::Behaviour(id));
         } else {
@@ -26,7 +26,7 @@ impl Checker<'_> {
     }
 
     /// Adds a state and the states inside it, so that any transition can find its target.
-    fn name_state(
+    pub(super) fn name_state(
         &mut self,
         around: Scope,
         machine: MachineId,

@@ -29,7 +29,7 @@ impl<'a> Typing<'a> {
         use TypeKind::*;
         let types = &self.checked.types;
         let family = match types.kind(types.without_optional(ty)) {
-            Error | Nothing | None | Mixed | Optional(_) => return Option::None,
+            Error | Nothing | None | Mixed | Hidden | Optional(_) => return Option::None,
             Bool => TypeFamily::Bool,
             Int => TypeFamily::Int,
             Float => TypeFamily::Float,
@@ -38,7 +38,7 @@ impl<'a> Typing<'a> {
             List(_) | Map(..) => TypeFamily::Collection,
             Record(_) => TypeFamily::Struct,
             Enum(_) => TypeFamily::Enum,
-            Entity | Machine(_) => TypeFamily::Handle,
+            Entity | Machine(_) | Host(_) | Weak(_) => TypeFamily::Handle,
             Any => TypeFamily::Any,
         };
         Some(TypeView { name: types.show(ty).to_string(), family })
@@ -52,7 +52,7 @@ impl<'a> Typing<'a> {
             Callee::Function(id) | Callee::HandleFunction(id) | Callee::MountFunction(_, id) => {
                 &self.checked[id].parameters
             }
-            Callee::Construct(id) => &self.checked.types[id].fields,
+            Callee::Construct(id) | Callee::AddComponent(id) => &self.checked.types[id].fields,
             Callee::Spawn(id) => &self.checked[id].parameters,
             Callee::Send(id) => &self.checked.message_record(id).fields,
             Callee::SpawnEntity => return Some(Property::OF_NEW_ENTITY.get(index)?.name()),

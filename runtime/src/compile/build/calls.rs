@@ -8,7 +8,6 @@ use super::emit::Helper;
 use super::machine::{Member, MemberKind};
 use super::places::{Path, Root};
 use super::*;
-use crate::registry::CallSite;
 
 /// An input of a call, evaluated.
 enum Given {
@@ -53,9 +52,13 @@ impl Builder<'_, '_> {
                 })
             }
             Callee::Native(id, generics) => self.native_call(node, call, id, generics, ty, absent),
-            Callee::Construct(_) => {
+            Callee::Construct(record) => {
                 let fields = self.arguments(node, call, Effects::default()).values();
-                self.compose(ty, &fields)
+                self.construct(record, ty, &fields)
+            }
+            Callee::AddComponent(record) => {
+                let arguments = self.arguments(node, call, Effects::default());
+                self.add_component(record, ty, &arguments.values(), arguments.last)
             }
             Callee::Spawn(machine) => {
                 let arguments = self.arguments(node, call, Effects::default());
@@ -115,7 +118,12 @@ impl Builder<'_, '_> {
                 Given::Value(self.protect(value, later))
             }));
         }
-        let given = |argument: &Argument| match *argument {
+        let record = match call.callee {
+            Callee::Construct(record) | Callee::AddComponent(record) => Some(record),
+            Callee::Send(message) => Some(self.compiler.program[message].record),
+            _ => None,
+        };
+        let given = |(index, argument): (usize, &Argument)| match *argument {
             Argument::Input(input) => inputs[input as usize].take(),
             Argument::Default(body) => {
                 let value = match (call.callee, receiver) {
@@ -130,9 +138,9 @@ impl Builder<'_, '_> {
                 };
                 Some(Given::Value(self.protect(value, then)))
             }
-            Argument::Omitted => None,
+            Argument::Omitted => record.map(|record| Given::Value(self.default_field(record, index))),
         };
-        let given = call.arguments.iter().map(given).collect();
+        let given = call.arguments.iter().enumerate().map(given).collect();
         let last = if let Some(Some(Given::Value(value))) = inputs.pop() { Some(value) } else { None };
         Arguments { given, last }
     }
@@ -232,7 +240,7 @@ impl Builder<'_, '_> {
         self.compiler.routine(Entry::Function(body, unit.filter(|_| self.compiler.program[body].scope.state.is_some())))
     }
 
-    fn invoke(&mut self, function: FunctionId, unit: Option<Unit>, values: &[Value]) -> Value {
+    pub(super) fn invoke(&mut self, function: FunctionId, unit: Option<Unit>, values: &[Value]) -> Value {
         let function = &self.compiler.program[function];
         if self.compiler.facts.is_inlined(function.body) {
             return self.inline(function.body, unit, values);
@@ -270,7 +278,7 @@ impl Builder<'_, '_> {
         let body = &self.compiler.program[id];
         let (end, caller) = (self.label(), self.site());
         // A file-level body keeps its caller's unit, which spares it the test for a running machine.
-        let mut inlined = Activation::new(self.compiler, id, unit, Ending::Inlined(end, None));
+        let mut inlined = Activation::new(self.compiler, Some(id), unit, Ending::Inlined(end, None));
         inlined.caller = Some(caller);
         let outer = std::mem::replace(&mut self.active, inlined);
         self.bind_parameters(&arguments.iter().map(|argument| argument.fixed()).collect::<Vec<_>>());
@@ -308,6 +316,7 @@ impl Builder<'_, '_> {
             }
             CallForm::Method => {
                 let value = self.receiver_value(node, absent);
+                let value = self.strong(value);
                 Some(Given::Value(self.protect(value, later)))
             }
             _ => None,
@@ -331,7 +340,12 @@ impl Builder<'_, '_> {
         }
         match receiver {
             Some(Given::Value(value)) => values.insert(0, value),
-            Some(Given::Ref(Path { root, steps, .. })) => values.insert(0, self.writable(root, &steps)),
+            // The result isn't fresh, so that it is never written straight over the receiver.
+            Some(Given::Ref(path)) => {
+                return self.change(&path, |builder, target| {
+                    builder.native(id, generics, ty, &[&[target], &values[..]].concat()).fixed()
+                });
+            }
             None => {}
         }
         self.native(id, generics, ty, &values)
@@ -354,15 +368,16 @@ impl Builder<'_, '_> {
                 self.nothing()
             }
             None => {
-                let (thunk, closure, shapes) =
-                    (native.thunk, Some(native.closure.clone()), generics.map(|ty| self.shape(ty)));
-                let site = CallSite { thunk, closure, shapes, result: self.shape(ty), number: 0, frame: 0 };
-                let result = self.thunk(Op::Thunk(Box::new(site)), ty, operands);
-                let effect = self.compiler.registry.schema().functions[id.0 as usize].effect;
+                let Compiler { program, registry, shapes, .. } = *self.compiler;
+                let effect = registry.schema().functions[id.0 as usize].effect;
+                let given = if effect == Effect::Waits { Type::HIDDEN } else { ty };
+                let types: Vec<Type> = operands.iter().map(|operand| operand.ty).collect();
+                let site = registry.call_site(id, &program.types, shapes, generics, &types, given);
+                let result = self.thunk(Op::Thunk(Box::new(site)), given, operands);
                 if matches!(effect, Effect::RunsScripts | Effect::RunsFrames) {
                     self.last_call = self.routine.code.len();
                 }
-                result
+                if effect == Effect::Waits { self.await_task(result.fixed(), ty) } else { result }
             }
         }
     }
@@ -370,6 +385,12 @@ impl Builder<'_, '_> {
     pub(super) fn length(&mut self, list: Value) -> Value {
         let list = self.in_place(list.place);
         self.compute(Type::INT, Op::ListLength, &[list])
+    }
+
+    /// `parent` is an `Entity?`.
+    pub(super) fn new_entity(&mut self, parent: Option<Value>) -> Value {
+        let parent = parent.unwrap_or_else(|| self.constant(Type::VEC2, &[0, 0]));
+        self.helper(Helper::new(helpers::spawn_entity), Type::ENTITY, &[parent])
     }
 
     /// The parent goes in with the making, so that a dead one leaves no entity behind.
@@ -380,8 +401,7 @@ impl Builder<'_, '_> {
             _ => None,
         });
         let (parent, others): (Vec<_>, Vec<_>) = given.partition(|(property, _)| *property == Property::Parent);
-        let parent = parent.first().map_or_else(|| self.constant(Type::VEC2, &[0, 0]), |(_, value)| *value);
-        let entity = self.helper(Helper::new(helpers::spawn_entity), Type::ENTITY, &[parent]).fixed();
+        let entity = self.new_entity(parent.first().map(|(_, value)| *value)).fixed();
         for (property, value) in others {
             let root = Root::Member(Member { kind: MemberKind::Property(property, Some(entity)), ty: value.ty });
             self.write(&Path { root, steps: Vec::new(), ty: value.ty }, value);

@@ -104,7 +104,7 @@ impl Builder<'_, '_> {
         };
         match self.kind(a.ty) {
             TypeKind::Float => self.test(Test::EqualFloat, a, b, sense, label),
-            TypeKind::Bool | TypeKind::Int | TypeKind::Enum(_) | TypeKind::Entity | TypeKind::Machine(_) => {
+            _ if a.ty != Type::STRING && self.compiler.program.types.is_key(a.ty) => {
                 self.test(Test::Equal, a, b, sense, label);
             }
             _ if decides(a) || decides(b) => {

@@ -32,7 +32,10 @@ impl Builder<'_, '_> {
             Step::Empty => self.zero(to),
             Step::IntToFloat => self.primitive(Primitive::IntToFloat, to, &[value]),
             Step::FloatToInt => self.primitive(Primitive::FloatToInt, to, &[value]),
-            Step::Vec3ToVec2 => value.part(0, to),
+            Step::Vec3ToVec2 | Step::Prefix => value.part(0, to),
+            Step::Downgrade => self.helper(Helper::new(helpers::weak_reference), to, &[value]),
+            Step::FindComponent | Step::Cast => self.cast(value, to),
+            Step::Host(function, _) => self.native(function, NO_GENERICS, to, &[value]),
             Step::Vec2ToVec3 => {
                 let z = self.zero(Type::FLOAT);
                 self.compose(to, &[value, z])
@@ -47,7 +50,7 @@ impl Builder<'_, '_> {
 
     fn fallible(&self, thunk: Thunk, from: Type, to: Type) -> Helper {
         let number = if let TypeKind::Machine(machine) = self.kind(to) { machine.0.into() } else { 0 };
-        Helper { thunk, shapes: [from, to], number }
+        Helper { shapes: [from, to], number, ..Helper::new(thunk) }
     }
 
     /// Whether converting would succeed.
@@ -66,6 +69,7 @@ impl Builder<'_, '_> {
                 Step::FloatToInt | Step::Unwrap | Step::Parse | Step::IntToEnum | Step::FromAny | Step::FindMachine,
                 _,
             )) => self.helper(self.fallible(helpers::converts, value.ty, inner), Type::BOOL, &[value]),
+            Some((Step::FindComponent | Step::Cast, _)) => self.leads_to(value, inner),
             _ => self.truth(true),
         }
     }
@@ -74,6 +78,10 @@ impl Builder<'_, '_> {
     pub(super) fn try_convert(&mut self, node: NodeId, optional: Type) -> Value {
         let value = self.unconverted(node, 0).fixed();
         let to = self.active.body.typed.input(node, 0).to;
+        let types = &self.compiler.program.types;
+        if let Some(Step::Host(function, _)) = types.conversion(value.ty, to).map(|conversion| conversion.step) {
+            return self.try_host_conversion(function, value, types.without_optional(to), optional);
+        }
         self.unless_none(optional, |builder, absent| {
             let converts = builder.converts(value, to);
             builder.branch_if(converts, false, absent);
@@ -108,9 +116,11 @@ impl Builder<'_, '_> {
         if types.inside_optional(value.ty).is_some() {
             value = self.unwrap_or_jump(value, absent);
         }
-        if types.is_handle(value.ty) {
-            let alive = self.helper(Helper::new(helpers::is_alive), Type::BOOL, &[value]);
+        let strong = types.strong(value.ty);
+        if types.is_handle(value.ty) || strong != value.ty {
+            let alive = self.leads_to(value, strong);
             self.branch_if(alive, false, absent);
+            value = self.narrowed(value, strong);
         }
         value.fixed()
     }

@@ -53,11 +53,12 @@ pub(super) struct Helper {
     pub thunk: Thunk,
     pub shapes: [Type; 2],
     pub number: u64,
+    pub closure: Option<std::sync::Arc<dyn std::any::Any + Send + Sync>>,
 }
 
 impl Helper {
     pub fn new(thunk: Thunk) -> Helper {
-        Helper { thunk, shapes: [Type::NOTHING; 2], number: 0 }
+        Helper { thunk, shapes: [Type::NOTHING; 2], number: 0, closure: None }
     }
 
     pub fn of(thunk: Thunk, ty: Type) -> Helper {
@@ -302,9 +303,17 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn helper_op(&self, helper: Helper, result: Type) -> Op {
-        let Helper { thunk, shapes: [first, second], number } = helper;
+        let Helper { thunk, shapes: [first, second], number, closure } = helper;
         let shapes = [first, second, Type::NOTHING].map(|ty| self.shape(ty));
-        Op::Thunk(Box::new(CallSite { thunk, closure: None, shapes, result: self.shape(result), number, frame: 0 }))
+        Op::Thunk(Box::new(CallSite {
+            thunk,
+            closure,
+            shapes,
+            parameters: Box::default(),
+            result: self.shape(result),
+            number,
+            frame: 0,
+        }))
     }
 
     pub(super) fn helper(&mut self, helper: Helper, result: Type, operands: &[Value]) -> Value {

@@ -166,7 +166,7 @@ impl Builder<'_, '_> {
             (&Meaning::Constant(index), _) => self.constant(ty, &self.compiler.registry.constants[index as usize]),
             (Meaning::Property(Property::Alive), _) => {
                 let handle = self.receiver_value(node, absent);
-                self.helper(Helper::new(helpers::is_alive), Type::BOOL, &[handle])
+                self.leads_to(handle, handle.ty)
             }
             (Meaning::Plain | Meaning::Operator(_), _) => self.computed(node, ty),
             _ => self.machine_value(node, ty, absent),

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use versa_lang::check::{Clock, MachineId, MountId, Property, StateId};
+use versa_lang::check::{Clock, HostId, MachineId, MountId, Property, StateId};
 
 use super::emit::Helper;
 use super::*;
@@ -25,6 +25,8 @@ pub(super) enum MemberKind {
     HandleVariable(VariableId, Value),
     Property(Property, Option<Value>),
     Clock(Clock),
+    /// A field of an object or component.
+    HostField(HostId, u32, Value),
 }
 
 impl Member {
@@ -135,6 +137,7 @@ impl Builder<'_, '_> {
             Meaning::Variable(variable) => MemberKind::Variable(variable, self.active.unit),
             Meaning::MountVariable(mount, variable) => MemberKind::Variable(variable, Some(self.mounted(mount))),
             Meaning::HandleVariable(variable) => MemberKind::HandleVariable(variable, handle(self)),
+            Meaning::HostField(host, index) => MemberKind::HostField(host, index, handle(self)),
             Meaning::Property(property) => {
                 let on_self =
                     self.pulled(node, 0).is_some_and(|source| matches!(self.node(source).kind, NodeKind::This));
@@ -158,6 +161,7 @@ impl Builder<'_, '_> {
         let place = match kind {
             MemberKind::Property(property, handle) => return self.property(property, handle, ty),
             MemberKind::Clock(clock) => return self.clock(clock, ty),
+            MemberKind::HostField(host, index, owner) => return self.host_field(host, index, owner, ty, None),
             MemberKind::Variable(variable, unit) => match wire(variable) {
                 Some(body) => return self.evaluate(body, unit),
                 None => self.compiler.constant_of(variable).unwrap_or_else(|| self.variable_place(variable, unit)),
@@ -194,6 +198,10 @@ impl Builder<'_, '_> {
             let bit = self.primitive(Primitive::BitAnd, Type::INT, &[Value { ty: Type::INT, ..field }, mask]);
             return self.truth_of(|builder, no| builder.branch_if(bit, false, no));
         }
+        if let Some(part) = self.stored_transform(property) {
+            let handle = handle.unwrap_or(self.own_handle(Type::ENTITY));
+            return self.helper(Helper::numbered(helpers::get_transform, part), ty, &[handle]);
+        }
         let entity = match handle {
             Some(handle) => {
                 let handle = self.operand(handle);
@@ -209,6 +217,20 @@ impl Builder<'_, '_> {
             _ => offset_of!(Entity, parent),
         };
         shared(field_of(entity, bytes))
+    }
+
+    /// Which part of a transform the property is, if the game's own scene keeps those.
+    fn stored_transform(&self, property: Property) -> Option<u32> {
+        let part = [Property::Position, Property::Rotation, Property::Scale].iter().position(|&part| part == property);
+        part.filter(|_| self.compiler.registry.scene.is_some()).map(|part| part as u32)
+    }
+
+    /// Whether the host keeps it, so that reading it gives a copy, and a change has to be written back.
+    pub(super) fn is_kept_by_host(&self, member: Member) -> bool {
+        match member.kind {
+            MemberKind::Property(property, _) => self.stored_transform(property).is_some(),
+            kind => matches!(kind, MemberKind::HostField(..)),
+        }
     }
 
     fn clock(&mut self, clock: Clock, ty: Type) -> Value {
@@ -233,6 +255,12 @@ impl Builder<'_, '_> {
     pub(super) fn set_guarded_member(&mut self, member: Member, value: Value) -> bool {
         let own = self.own_handle(Type::ENTITY);
         match member.kind {
+            MemberKind::HostField(host, index, owner) => self.host_field(host, index, owner, member.ty, Some(value)),
+            MemberKind::Property(property, handle) if let Some(part) = self.stored_transform(property) => self.helper(
+                Helper::numbered(helpers::set_transform, part),
+                Type::NOTHING,
+                &[handle.unwrap_or(own), value],
+            ),
             MemberKind::Property(Property::Parent, handle) => {
                 self.helper(Helper::new(helpers::set_parent), Type::NOTHING, &[handle.unwrap_or(own), value])
             }
@@ -253,6 +281,10 @@ impl Builder<'_, '_> {
     pub(super) fn machine_value(&mut self, node: NodeId, ty: Type, absent: Option<Label>) -> Value {
         match *self.meaning(node) {
             Meaning::Done(state) => self.done(self.state_index(self.unit(), state)),
+            Meaning::HostDone(host) => {
+                let object = self.receiver_value(node, absent);
+                self.behaviour_is_done(host, object)
+            }
             Meaning::MountDone(mount) => {
                 let root = self.mounted(mount).root;
                 self.done(root)

@@ -6,11 +6,13 @@ mod conversions;
 mod emit;
 mod expressions;
 mod flow;
+mod host;
 mod loops;
 mod machine;
 mod operators;
 mod places;
 mod schedule;
+mod setup;
 mod statements;
 
 use std::rc::Rc;
@@ -25,7 +27,7 @@ use super::chart::StateIndex;
 use super::facts::{Effects, NodeFacts};
 use super::ir::*;
 use super::primitives::{Primitive, Test};
-use super::{Compiler, Entry, Intrinsic, Unit};
+use super::{Compiler, Entry, Intrinsic, NO_GENERICS, Unit};
 use crate::helpers;
 
 struct Builder<'c, 'p> {
@@ -40,7 +42,7 @@ struct Builder<'c, 'p> {
 
 /// One body, as it is compiled at one place.
 struct Activation<'p> {
-    /// None while the routine is only setting variables, and `body` is a stand-in.
+    /// None in a routine that only runs other bodies.
     id: Option<BodyId>,
     body: &'p Body,
     unit: Option<Unit>,
@@ -65,33 +67,31 @@ enum Ending {
 }
 
 pub(super) fn routine(compiler: &mut Compiler, entry: Entry) -> Routine {
-    let program = compiler.program;
     let (body, unit, ending) = match entry {
-        Entry::Handler(body, unit) => (body, unit, Ending::Finish),
-        Entry::Function(body, unit) => (body, unit, Ending::Return),
-        // These two only run other bodies, so any will do to start from.
-        Entry::Setup(..) | Entry::Global(_) if program.bodies.is_empty() => return idle_routine(),
-        Entry::Setup(..) | Entry::Global(_) => (BodyId(0), None, Ending::Finish),
+        Entry::Handler(body, unit) => (Some(body), unit, Ending::Finish),
+        Entry::Function(body, unit) => (Some(body), unit, Ending::Return),
+        _ => (None, None, Ending::Finish),
     };
     let mut builder = Builder::new(compiler, body, unit, ending);
-    builder.active.id.take_if(|_| matches!(entry, Entry::Setup(..) | Entry::Global(_)));
     match entry {
         Entry::Handler(..) => builder.handler_parameters(),
-        Entry::Function(..) => builder.function_parameters(),
+        Entry::Function(body, _) => {
+            let (parameters, _) = builder.parameters(body);
+            builder.bind_parameters(&parameters);
+        }
         Entry::Setup(chart, state) => builder.set_up_state(chart, state),
         Entry::Global(variable) => builder.set_up_variable(variable, None),
+        Entry::Hook(unit, index) => builder.hook(unit, index),
+        Entry::Exported(body, unit) => builder.call_from_host(body, unit),
+        Entry::Conversion(from, to) => builder.convert_for_host(from, to),
     }
-    if let Entry::Handler(..) | Entry::Function(..) = entry {
+    if body.is_some() {
         builder.statements();
         builder.finish_subroutines();
     } else {
         builder.emit(Op::Finish(false), &[]);
     }
     builder.routine
-}
-
-fn idle_routine() -> Routine {
-    Routine { code: vec![Instruction::new(Op::Finish(false), &[], SiteId(0))], ..Routine::default() }
 }
 
 impl Compiler<'_> {
@@ -113,7 +113,7 @@ impl Compiler<'_> {
         if !body.graph.ids().filter(|&node| body.typed.node(node).live).all(|node| may_fold(node, self)) {
             return None;
         }
-        let mut builder = Builder::new(self, id, None, Ending::Finish);
+        let mut builder = Builder::new(self, Some(id), None, Ending::Finish);
         let value = builder.input(result, 0);
         (builder.routine.code.is_empty() && value.place.space == Space::Constant).then_some(value.place)
     }
@@ -128,13 +128,13 @@ fn sole_return(body: &Body) -> Option<NodeId> {
 }
 
 impl<'p> Activation<'p> {
-    fn new(compiler: &mut Compiler<'p>, id: BodyId, unit: Option<Unit>, ending: Ending) -> Activation<'p> {
-        let body = &compiler.program[id];
+    fn new(compiler: &mut Compiler<'p>, id: Option<BodyId>, unit: Option<Unit>, ending: Ending) -> Activation<'p> {
+        let body = id.map_or(compiler.no_body, |id| &compiler.program[id]);
         Activation {
-            id: Some(id),
+            id,
             body,
             unit,
-            facts: compiler.facts.of_nodes(id),
+            facts: id.map(|id| compiler.facts.of_nodes(id)).unwrap_or_default(),
             at: (body.graph.entry, None),
             caller: None,
             ending,
@@ -146,7 +146,7 @@ impl<'p> Activation<'p> {
 }
 
 impl<'c, 'p> Builder<'c, 'p> {
-    fn new(compiler: &'c mut Compiler<'p>, body: BodyId, unit: Option<Unit>, ending: Ending) -> Self {
+    fn new(compiler: &'c mut Compiler<'p>, body: Option<BodyId>, unit: Option<Unit>, ending: Ending) -> Self {
         let active = Activation::new(compiler, body, unit, ending);
         Builder { compiler, routine: Routine::default(), births: Vec::new(), last_call: 0, active }
     }
@@ -166,23 +166,22 @@ impl<'c, 'p> Builder<'c, 'p> {
         self.bind_parameters(&values);
     }
 
-    fn function_parameters(&mut self) {
-        let Role::Function(function) = self.active.body.role else { return };
-        let (mut offset, mut values) = (0, Vec::new());
-        for parameter in &self.compiler.program[function].parameters {
-            let local = if parameter.by_ref { self.raw_local(1, None) } else { self.local(parameter.ty) };
-            self.routine.locals[local.index()].position = Position::Frame(offset);
-            offset += self.routine.locals[local.index()].size;
-            values.push(match parameter.by_ref {
-                true => Value {
-                    place: Place { space: Space::Pointer(local), offset: 0 },
-                    ty: parameter.ty,
-                    hold: Hold::Local,
-                },
-                false => Value { place: Place::local(local), ty: parameter.ty, hold: Hold::Fixed },
-            });
+    /// A body's parameters at the start of the frame, and where they end.
+    fn parameters(&mut self, body: BodyId) -> (Vec<Value>, u32) {
+        let Role::Function(function) = self.compiler.program[body].role else { return (Vec::new(), 0) };
+        let mut end = 0;
+        let parameters = self.compiler.program[function].parameters.iter();
+        (parameters.map(|parameter| self.parameter(parameter.ty, parameter.by_ref, &mut end)).collect(), end)
+    }
+
+    fn parameter(&mut self, ty: Type, by_ref: bool, offset: &mut u32) -> Value {
+        let local = if by_ref { self.raw_local(1, None) } else { self.local(ty) };
+        self.routine.locals[local.index()].position = Position::Frame(*offset);
+        *offset += self.routine.locals[local.index()].size;
+        match by_ref {
+            true => Value { place: Place { space: Space::Pointer(local), offset: 0 }, ty, hold: Hold::Local },
+            false => Value { place: Place::local(local), ty, hold: Hold::Fixed },
         }
-        self.bind_parameters(&values);
     }
 
     fn bind_parameters(&mut self, values: &[Value]) {
@@ -191,51 +190,6 @@ impl<'c, 'p> Builder<'c, 'p> {
             self.active.locals[typed.local_index(versa_lang::graph::OutputId { node: graph.entry, index })] =
                 Some(value);
         }
-    }
-
-    fn set_up_state(&mut self, chart: u32, index: StateIndex) {
-        let (program, states) = (self.compiler.program, &self.compiler.charts[chart as usize]);
-        let state = &states[index];
-        let (unit, around) = (Unit { chart, root: state.unit }, Unit { chart, root: states[state.parent].unit });
-        let (mount, own_slots) = (state.mount.map(|mount| &program[mount]), state.mount_slots.clone());
-        let variables = state.source.map_or(&[][..], |id| &program[id].variables);
-        let at = |offset| Place { space: Space::Machine, offset };
-        for slots in state.mounts.iter().map(|&mount| states[mount].mount_slots.clone()).collect::<Vec<_>>() {
-            self.emit(Op::Zero(slots.len() as u32), &[]).out = Some(at(slots.start));
-        }
-        if let Some(mount) = mount {
-            let mut given: Vec<(usize, Argument)> = mount.arguments.iter().copied().enumerate().collect();
-            given
-                .sort_by_key(|(_, argument)| if let Argument::Input(written) = argument { *written } else { u32::MAX });
-            for (parameter, argument) in given {
-                let value = match argument {
-                    Argument::Input(written) => self.evaluate(mount.values[written as usize], Some(around)),
-                    Argument::Default(body) => self.evaluate(body, None),
-                    Argument::Omitted => continue,
-                };
-                let place = self.variable_place(variables[parameter], Some(unit));
-                self.store(place, value);
-            }
-        }
-        for &variable in variables {
-            if program[variable].kind != VariableRole::Parameter && self.compiler.constant_of(variable).is_none() {
-                self.set_up_variable(variable, Some(unit));
-            }
-        }
-        if mount.is_some() {
-            let entered = self.truth(true);
-            self.store(at(own_slots.start), entered);
-        }
-    }
-
-    fn set_up_variable(&mut self, variable: VariableId, unit: Option<Unit>) {
-        let declared = &self.compiler.program[variable];
-        let value = match declared.value {
-            Some(body) => self.evaluate(body, unit),
-            None => self.zero(declared.ty),
-        };
-        let place = self.variable_place(variable, unit);
-        self.store(place, value);
     }
 
     fn kind(&self, ty: Type) -> TypeKind {

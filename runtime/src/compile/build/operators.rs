@@ -9,7 +9,7 @@ impl Builder<'_, '_> {
     pub(super) fn unary(&mut self, node: NodeId, op: UnaryOp, ty: Type) -> Value {
         let operand = self.input(node, 0);
         match (self.meaning(node), op) {
-            (&Meaning::Operator(native), _) => self.native(native, [Type::NOTHING; 3], ty, &[operand]),
+            (&Meaning::Operator(native), _) => self.native(native, NO_GENERICS, ty, &[operand]),
             (_, UnaryOp::Negate) if ty == Type::FLOAT => self.primitive(Primitive::NegateFloat, ty, &[operand]),
             // The one literal that is valid only after a minus sign has the bits of its own negation.
             (_, UnaryOp::Negate) if self.node(node).inputs[0].link().is_none() => {
@@ -43,7 +43,7 @@ impl Builder<'_, '_> {
     pub(super) fn arithmetic(&mut self, node: NodeId, op: BinaryOp, ty: Type, left: Value, right: Value) -> Value {
         use Primitive::*;
         if let &Meaning::Operator(native) = self.meaning(node) {
-            return self.native(native, [Type::NOTHING; 3], ty, &[left, right]);
+            return self.native(native, NO_GENERICS, ty, &[left, right]);
         }
         if !ty.is_number() {
             let joined = self.own(left);

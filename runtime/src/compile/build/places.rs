@@ -194,11 +194,33 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn write(&mut self, path: &Path, value: Value) {
-        if let Root::Member(member) = path.root
-            && self.set_guarded_member(member, value)
-        {
-            return;
+        match path.root {
+            Root::Member(member) if path.steps.is_empty() && self.set_guarded_member(member, value) => {}
+            _ => self.through_copy(path, |builder, path| builder.write_in_place(path, value)),
         }
+    }
+
+    /// Gives `change` the value at the end of a path, to change where it is.
+    pub(super) fn change<R>(&mut self, path: &Path, change: impl FnOnce(&mut Self, Value) -> R) -> R {
+        self.through_copy(path, |builder, path| {
+            let target = builder.writable(path.root, &path.steps);
+            change(builder, target)
+        })
+    }
+
+    /// What the host keeps is changed in a copy, which is then written back.
+    fn through_copy<R>(&mut self, path: &Path, change: impl FnOnce(&mut Self, &Path) -> R) -> R {
+        let member = match path.root {
+            Root::Member(member) if self.is_kept_by_host(member) => member,
+            _ => return change(self, path),
+        };
+        let copy = Value { hold: Hold::Local, ..self.read_member(member) };
+        let result = change(self, &Path { root: Root::Local(copy), steps: path.steps.clone(), ty: path.ty });
+        self.set_guarded_member(member, copy);
+        result
+    }
+
+    fn write_in_place(&mut self, path: &Path, value: Value) {
         let is_counted = self.shape(value.ty).is_counted();
         // Walking the path may move or free what the value borrows from.
         let is_exposed = !path.steps.is_empty() && (is_counted || value.place.is_indirect());

@@ -21,6 +21,7 @@ impl Builder<'_, '_> {
             NodeKind::Continue => return self.go(flow, flow.schedule.leave(node, Leaving::Continue)),
             NodeKind::Return => return self.return_results(node),
             NodeKind::Request { target, .. } => return self.request(node, target.history),
+            NodeKind::Custom(custom) => return self.custom_node(flow, node, custom),
             kind if kind.is_loop() => return self.enter_loop(flow, node),
             NodeKind::Entry | NodeKind::Pass => {}
             NodeKind::IfLet => {
@@ -63,7 +64,7 @@ impl Builder<'_, '_> {
         self.take_exit(flow, node, 0);
     }
 
-    fn set_output(&mut self, node: NodeId, index: u32, value: Value) {
+    pub(super) fn set_output(&mut self, node: NodeId, index: u32, value: Value) {
         let output = OutputId { node, index };
         let Some(local) = self.node(node).outputs.get(index as usize) else { return };
         let known = &mut self.active.locals[self.active.body.typed.local_index(output)];
@@ -101,13 +102,13 @@ impl Builder<'_, '_> {
             Some(op) if !hold.is_threatened_by(effects) && (is_joined || path.steps.iter().any(in_map)) => {
                 let right = self.input(node, 1);
                 let right = self.protect(right, Effects { locals: true, shared: true });
-                let target = self.writable(path.root, &path.steps);
-                if is_joined {
-                    self.append(target, right);
-                } else {
-                    let result = self.combine(node, op, target, right);
-                    self.store(target.place, result);
-                }
+                self.change(&path, |builder, target| {
+                    if is_joined {
+                        return builder.append(target, right);
+                    }
+                    let result = builder.combine(node, op, target, right);
+                    builder.store(target.place, result);
+                });
             }
             Some(op) => {
                 let old = self.read(&path);

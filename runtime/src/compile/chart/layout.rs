@@ -129,6 +129,13 @@ impl Compiler<'_> {
             (routines(&source.on_enter), routines(&source.on_update), routines(&source.on_exit));
         state.on_message =
             source.on_message.iter().map(|&(message, body)| (message.0, self.handler(body, unit))).collect();
+        for (hook, (_, message)) in self.hooks_of(id).into_iter().enumerate() {
+            let routine = self.routine(Entry::Hook(unit, hook));
+            match message {
+                Some(message) => state.on_message.push((message.0, routine)),
+                None => [&mut state.on_enter, &mut state.on_update, &mut state.on_exit][hook].push(routine),
+            }
+        }
         state.setup = has_setup.then(|| self.routine(Entry::Setup(unit.chart, index)));
         state.clock = needs.clock.then(|| cursor.take(2));
         state.child_clock = needs.child_clock.then(|| cursor.take(2));

@@ -1,13 +1,20 @@
 //! The registry as plain data: everything the checker and the editor know about the library and the host.
 
+mod file;
+mod host;
+
 use std::fmt;
 
+pub use host::*;
 use serde::{Deserialize, Serialize};
 
 use crate::script::Name;
+use crate::types::Grade;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Schema {
+    #[serde(default)]
+    pub types: Vec<HostType>,
     pub functions: Vec<NativeFunction>,
     pub constants: Vec<NativeConstant>,
 }
@@ -36,6 +43,10 @@ pub enum CallForm {
     /// Called on its first parameter.
     Method,
     Operator,
+    /// Has an execution output for each case of its first result, and is written with `node`.
+    Node,
+    /// An entry of the table of conversions, from its parameter to its result.
+    Conversion(Grade),
 }
 
 /// What a call may do besides giving its result.
@@ -44,8 +55,10 @@ pub enum CallForm {
 pub enum Effect {
     /// Nothing, or it changes its receiver.
     Pure,
-    /// It prints, draws a random number or acts on the host, but no script variable changes.
+    /// It prints, draws a random number or acts on the host or an entity, but no script variable changes.
     Action,
+    /// It starts something that the handler then waits for.
+    Waits,
     /// It may run script code, and so change anything.
     RunsScripts,
     /// It runs frames, so a machine can't call it.
@@ -55,9 +68,12 @@ pub enum Effect {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NativeParameter {
     pub name: Name,
+    #[serde(rename = "type")]
     pub ty: TypeRef,
     /// Whether the call changes the variable that is passed. Only a receiver can.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub changed: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub default: Option<DefaultValue>,
 }
 
@@ -74,25 +90,42 @@ pub enum DefaultValue {
 pub struct NativeConstant {
     /// `PI`; `quat.IDENTITY` for one that belongs to a type.
     pub name: Name,
+    #[serde(rename = "type")]
     pub ty: TypeRef,
     pub category: Name,
     pub doc: Name,
 }
 
 /// A type in a signature.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TypeRef {
+    #[default]
     Nothing,
+    /// What carries a struct's hidden fields.
+    Hidden,
     Named(Name),
     List(Box<TypeRef>),
     Map(Box<TypeRef>, Box<TypeRef>),
     Optional(Box<TypeRef>),
+    Weak(Box<TypeRef>),
+    /// Several results, each with its name.
+    Results(Vec<(Name, TypeRef)>),
     Generic(Generic),
 }
 
+impl TypeRef {
+    pub fn named(name: &str) -> TypeRef {
+        TypeRef::Named(name.into())
+    }
+
+    pub fn is_nothing(&self) -> bool {
+        *self == TypeRef::Nothing
+    }
+}
+
 /// A type that each call chooses anew.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Generic {
     /// Any type.
@@ -107,7 +140,30 @@ impl Generic {
     pub const COUNT: usize = 3;
 }
 
+impl Schema {
+    pub fn host_type(&self, name: &str) -> Option<&HostType> {
+        self.types.iter().find(|host| host.name == name)
+    }
+
+    /// The methods of a type, then those of its parents and interfaces.
+    pub fn methods_of(&self, name: &str) -> Vec<&NativeFunction> {
+        let is_own = |function: &&NativeFunction| {
+            function.form == CallForm::Method && function.parameters[0].ty == TypeRef::named(name)
+        };
+        let above = self.host_type(name).into_iter().flat_map(|host| host.parent.iter().chain(&host.interfaces));
+        self.functions.iter().filter(is_own).chain(above.flat_map(|parent| self.methods_of(parent))).collect()
+    }
+}
+
 impl NativeFunction {
+    /// For a node, the type whose cases are its exits.
+    pub fn exit_type(&self) -> Option<&TypeRef> {
+        match &self.result {
+            TypeRef::Results(results) => results.first().map(|first| &first.1),
+            only => Some(only),
+        }
+    }
+
     pub fn changes_receiver(&self) -> bool {
         self.parameters.first().is_some_and(|receiver| receiver.changed)
     }
@@ -119,6 +175,8 @@ impl fmt::Display for NativeFunction {
         match (self.form, &self.parameters[..]) {
             (CallForm::Operator, [operand]) => write!(f, "{}{}", self.name, operand.ty)?,
             (CallForm::Operator, [left, right]) => write!(f, "{} {} {}", left.ty, self.name, right.ty)?,
+            (CallForm::Conversion(_), [from]) => return write!(f, "{} as {}", from.ty, self.result),
+            (CallForm::Node, parameters) => write!(f, "node {:?}({})", self.name, joined(parameters))?,
             (CallForm::Method, [receiver, rest @ ..]) => write!(f, "{}.{}({})", receiver.ty, self.name, joined(rest))?,
             (_, parameters) => write!(f, "{}({})", self.name, joined(parameters))?,
         }
@@ -147,7 +205,13 @@ impl fmt::Display for TypeRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             TypeRef::Nothing => f.write_str("nothing"),
+            TypeRef::Hidden => f.write_str("_"),
             TypeRef::Named(name) => f.write_str(name),
+            TypeRef::Weak(target) => write!(f, "weak {target}"),
+            TypeRef::Results(results) => {
+                let results: Vec<String> = results.iter().map(|(name, ty)| format!("{name}: {ty}")).collect();
+                write!(f, "({})", results.join(", "))
+            }
             TypeRef::List(element) => write!(f, "[{element}]"),
             TypeRef::Map(key, value) => write!(f, "{{{key}: {value}}}"),
             TypeRef::Optional(inner) => write!(f, "{inner}?"),

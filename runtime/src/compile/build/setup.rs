@@ -1,0 +1,69 @@
+//! The routines that set a state's variables, or a file's.
+
+use versa_lang::check::Mount;
+
+use super::*;
+
+impl Builder<'_, '_> {
+    pub(super) fn set_up_state(&mut self, chart: u32, index: StateIndex) {
+        let (program, states) = (self.compiler.program, &self.compiler.charts[chart as usize]);
+        let state = &states[index];
+        let (unit, around) = (Unit { chart, root: state.unit }, Unit { chart, root: states[state.parent].unit });
+        let (mount, own_slots) = (state.mount.map(|mount| &program[mount]), state.mount_slots.clone());
+        let variables = state.source.map_or(&[][..], |id| &program[id].variables);
+        let at = |offset| Place { space: Space::Machine, offset };
+        for slots in state.mounts.iter().map(|&mount| states[mount].mount_slots.clone()).collect::<Vec<_>>() {
+            self.emit(Op::Zero(slots.len() as u32), &[]).out = Some(at(slots.start));
+        }
+        if let Some(mount) = mount {
+            self.take_arguments(mount, around, unit, variables);
+        }
+        for &variable in variables.iter().filter(|_| mount.is_none_or(|it| program[it.behaviour].host.is_none())) {
+            if program[variable].kind != VariableRole::Parameter && self.compiler.constant_of(variable).is_none() {
+                self.set_up_variable(variable, Some(unit));
+            }
+        }
+        if mount.is_some() {
+            let entered = self.truth(true);
+            self.store(at(own_slots.start), entered);
+        }
+    }
+
+    /// Evaluates the arguments of a `use` in written order, in the unit `around` the behaviour's own.
+    fn take_arguments(&mut self, mount: &Mount, around: Unit, unit: Unit, variables: &[VariableId]) {
+        let program = self.compiler.program;
+        let object = program[mount.behaviour].host.map(|object| match self.kind(program[object].ty) {
+            TypeKind::Host(host) => (object, program.types[host].record),
+            _ => unreachable!("a behaviour written in Rust is an object"),
+        });
+        let mut given: Vec<(usize, Argument)> = mount.arguments.iter().copied().enumerate().collect();
+        given.sort_by_key(|(_, argument)| if let Argument::Input(written) = argument { *written } else { u32::MAX });
+        let mut values = vec![self.nothing(); given.len()];
+        for (parameter, argument) in given {
+            let value = match (argument, object) {
+                (Argument::Input(written), _) => self.evaluate(mount.values[written as usize], Some(around)),
+                (Argument::Default(body), _) => self.evaluate(body, None),
+                (Argument::Omitted, Some((_, record))) => self.default_field(record, parameter),
+                (Argument::Omitted, None) => continue,
+            };
+            match object {
+                Some(_) => values[parameter] = self.own(value),
+                None => self.store(self.variable_place(variables[parameter], Some(unit)), value),
+            }
+        }
+        if let Some((object, record)) = object {
+            let made = self.construct(record, program[object].ty, &values);
+            self.store(self.variable_place(object, Some(unit)), made);
+        }
+    }
+
+    pub(super) fn set_up_variable(&mut self, variable: VariableId, unit: Option<Unit>) {
+        let declared = &self.compiler.program[variable];
+        let value = match declared.value {
+            Some(body) => self.evaluate(body, unit),
+            None => self.zero(declared.ty),
+        };
+        let place = self.variable_place(variable, unit);
+        self.store(place, value);
+    }
+}

@@ -33,7 +33,14 @@ fn block<'a>(owner: &'a str, bindings: &'a [Ident]) -> BodyRole<'a> {
 fn items<A, B>(items: Vec<Item<A>>, convert: Convert<A, B>) -> Vec<Item<B>> {
     let item =
         |Item { kind, head, span, notes }| Item { kind: crate::with_stack(|| item(kind, convert)), head, span, notes };
-    items.into_iter().map(item).collect()
+    convert_each(items, item)
+}
+
+/// `collect` would keep the old buffer, and a syntax tree's declarations are several times the size of a graph's.
+fn convert_each<A, B>(old: Vec<A>, convert: impl FnMut(A) -> B) -> Vec<B> {
+    let mut new = Vec::with_capacity(old.len());
+    new.extend(old.into_iter().map(convert));
+    new
 }
 
 fn item<A, B>(kind: ItemKind<A>, convert: Convert<A, B>) -> ItemKind<B> {
@@ -73,7 +80,7 @@ fn item<A, B>(kind: ItemKind<A>, convert: Convert<A, B>) -> ItemKind<B> {
                 value: convert(body, value(&behaviour.last().name)),
                 notes,
             };
-            ItemKind::Use(Use { arguments: arguments.into_iter().map(argument).collect(), behaviour, alias })
+            ItemKind::Use(Use { arguments: convert_each(arguments, argument), behaviour, alias })
         }
     }
 }
@@ -113,5 +120,5 @@ fn parameters<A, B>(parameters: Vec<Parameter<A>>, convert: Convert<A, B>) -> Ve
         let default = default.map(|body| convert(body, value(&name.name)));
         Parameter { by_ref, name, ty, default, notes }
     };
-    parameters.into_iter().map(parameter).collect()
+    convert_each(parameters, parameter)
 }

@@ -39,7 +39,8 @@ pub fn keep_line_ends(tokens: &mut Tokens) {
 fn goes_on(previous: Token, next: &[Token]) -> bool {
     use Token::*;
     // A line that plainly starts afresh shows that the operand is missing, and must not be taken for it.
-    let starts_afresh = matches!(next[0], Let | Var | Const | Fn | For | While | Return | Send | Wait | Match | Arrow);
+    let starts_afresh = matches!(next[0], Let | Var | Const | Fn | For | While | Return | Send | Wait | Match | Arrow)
+        || matches!(next, [On | State | Use | Wire | Message | Machine | Behaviour, Name, ..]);
     matches!(previous, Newline | OpenBrace | Comma)
         || previous.joins_operands() && !starts_afresh
         || matches!(next, [Dot | OptionalDot | Else | OpenBrace, ..] | [Then, OpenBrace, ..])

@@ -13,10 +13,7 @@ use crate::documents::{Document, Documents, document_path, file_path, identity};
 use crate::features::{self, Typing};
 use crate::lsp::{self, Position, PublishDiagnosticsParams, TextDocumentContentChangeEvent, Uri};
 use crate::view::{View, text_of};
-use crate::workspace::{Root, Workspace, is_script};
-
-/// How many bodies are checked between two looks for a request: about a millisecond's worth.
-const BODIES_A_STEP: usize = 300;
+use crate::workspace::{Reach, Root, Workspace, is_script};
 
 pub struct Analysis {
     standard: Arc<Schema>,
@@ -196,10 +193,10 @@ impl Analysis {
     }
 
     /// Answers a question about a file as it is now.
-    pub fn view<T>(&mut self, uri: &Uri, look: impl FnOnce(&mut View) -> T) -> Option<T> {
+    pub fn view<T>(&mut self, uri: &Uri, reach: Reach, look: impl FnOnce(&mut View) -> T) -> Option<T> {
         let (index, file) = self.find(uri)?;
         self.workspaces[index].refresh(&self.documents);
-        Some(self.workspaces[index].view(&self.documents, file, look))
+        Some(self.workspaces[index].view(&self.documents, file, reach, look))
     }
 
     /// Answers a question about the cursor. The last check serves, if all that came since is typing at that cursor.
@@ -215,9 +212,11 @@ impl Analysis {
         if let Some(text) = open.filter(|_| workspace.is_checked_but_for(file))
             && let Some(typing) = Typing::since(text_of(&workspace.project, file), text, position)
         {
-            return Some(workspace.view(&self.documents, file, |view| look(view, &typing)));
+            return Some(workspace.view(&self.documents, file, Reach::File, |view| look(view, &typing)));
         }
-        self.view(uri, |view| Typing::since(view.text, view.text, position).map(|typing| look(view, &typing)))?
+        self.view(uri, Reach::File, |view| {
+            Typing::since(view.text, view.text, position).map(|typing| look(view, &typing))
+        })?
     }
 
     /// The edits of a rename, which has been tried out to see that every name keeps its meaning.
@@ -225,9 +224,10 @@ impl Analysis {
         let (index, file) = self.find(uri).ok_or("this document is not open")?;
         let (workspace, documents) = (&mut self.workspaces[index], &self.documents);
         workspace.refresh(documents);
-        let plan = workspace.view(documents, file, |view| features::plan_rename(view, position, name))?;
+        let plan =
+            workspace.view(documents, file, Reach::Project, |view| features::plan_rename(view, position, name))?;
         workspace.try_out(documents, plan.texts.clone());
-        workspace.view(documents, file, |view| plan.verify(view))?;
+        workspace.view(documents, file, Reach::Project, |view| plan.verify(view))?;
         Ok(plan.edits)
     }
 
@@ -240,15 +240,20 @@ impl Analysis {
         features::workspace_symbols(self.workspaces.iter().map(|workspace| &workspace.project), &self.documents, query)
     }
 
-    pub fn has_work(&self) -> bool {
-        !self.edited.is_empty() || !self.unsettled.is_empty()
+    pub fn has_unchecked_edits(&self) -> bool {
+        !self.edited.is_empty()
     }
 
-    /// Does a short piece of the search for faults: first in what was edited, then everywhere.
-    pub fn work(&mut self) {
+    pub fn has_work(&self) -> bool {
+        self.has_unchecked_edits() || !self.unsettled.is_empty()
+    }
+
+    /// Does a short step of the search for faults: first in what was edited, then everywhere. A long step gives way
+    /// once `is_needed` says that a request waits.
+    pub fn work(&mut self, is_needed: &dyn Fn() -> bool) {
         if let Some(identity) = self.edited.pop() {
             let (root, uri) = (self.roots[&identity].clone(), self.documents.open[&identity].uri.clone());
-            let found = self.view(&uri, |view| {
+            let found = self.view(&uri, Reach::File, |view| {
                 let diagnostics = view.session.file_diagnostics(view.project, view.file);
                 features::diagnostics(view, &diagnostics)
             });
@@ -257,11 +262,9 @@ impl Analysis {
             let index = self.workspace(&root);
             let workspace = &mut self.workspaces[index];
             workspace.refresh(&self.documents);
-            workspace.tidy();
-            if workspace.session(|session, _| session.advance(BODIES_A_STEP)) {
-                self.unsettled.push(root);
-            } else {
-                self.show_all(index);
+            match workspace.check_further(is_needed) {
+                Some(diagnostics) => self.show_all(index, diagnostics),
+                None => self.unsettled.push(root),
             }
         }
     }
@@ -270,9 +273,9 @@ impl Analysis {
         std::mem::take(&mut self.outbox)
     }
 
-    fn show_all(&mut self, index: usize) {
+    fn show_all(&mut self, index: usize, diagnostics: Vec<Diagnostic>) {
         let mut by_file: BTreeMap<FileId, Vec<Diagnostic>> = BTreeMap::new();
-        for diagnostic in self.workspaces[index].session(|session, project| session.diagnostics(project)) {
+        for diagnostic in diagnostics {
             by_file.entry(diagnostic.location.file).or_default().push(diagnostic);
         }
         let (root, is_reported) = (self.workspaces[index].root.clone(), self.reported_files(index));
@@ -282,7 +285,8 @@ impl Analysis {
             let Some((uri, version)) = self.documents.locate(&workspace.project.files[file.0 as usize].path) else {
                 continue;
             };
-            let found = workspace.view(&self.documents, file, |view| features::diagnostics(view, &diagnostics));
+            let found =
+                workspace.view(&self.documents, file, Reach::Project, |view| features::diagnostics(view, &diagnostics));
             if self.shown.get(&uri).is_none_or(|(_, shown)| *shown != found) {
                 self.show(&root, uri.clone(), version, found);
             }

@@ -20,3 +20,4 @@ pub use lines::Lines;
 pub use protocol::{Ending, serve};
 pub use tower_lsp_server::ls_types as lsp;
 pub use view::View;
+pub use workspace::Reach;

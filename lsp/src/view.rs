@@ -1,6 +1,6 @@
 //! What a feature gets: one file, in its checked project.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use versa_lang::check::Session;
 use versa_lang::check::query::Occurrence;
@@ -22,7 +22,7 @@ pub struct View<'v, 's> {
     pub lines: Lines<'v>,
     pub(crate) root: &'v Root,
     pub(crate) documents: &'v Documents,
-    occurrences: &'v mut Option<(FileId, Rc<[Occurrence]>)>,
+    occurrences: &'v mut Option<(FileId, Arc<[Occurrence]>)>,
 }
 
 /// A file's text; a graph file has none.
@@ -36,7 +36,7 @@ impl<'v, 's> View<'v, 's> {
         project: &'v Project,
         documents: &'v Documents,
         session: &'v mut Session<'s>,
-        occurrences: &'v mut Option<(FileId, Rc<[Occurrence]>)>,
+        occurrences: &'v mut Option<(FileId, Arc<[Occurrence]>)>,
         file: FileId,
     ) -> View<'v, 's> {
         let text = text_of(project, file);
@@ -48,7 +48,7 @@ impl<'v, 's> View<'v, 's> {
     }
 
     /// This file's names, in written order.
-    pub fn occurrences(&mut self) -> Rc<[Occurrence]> {
+    pub fn occurrences(&mut self) -> Arc<[Occurrence]> {
         self.occurrences.take_if(|(file, _)| *file != self.file);
         self.occurrences
             .get_or_insert_with(|| (self.file, self.session.occurrences(self.project, self.file).into()))

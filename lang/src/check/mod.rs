@@ -21,17 +21,18 @@ use rustc_hash::FxHashMap;
 pub use session::Session;
 pub use typed::*;
 
+use self::declare::Depth;
 use crate::diagnostic::{Diagnostic, Location, NodeLocation};
 use crate::graph::NodeId;
 use crate::project::Project;
 use crate::schema::Schema;
 use crate::script::Name;
-use crate::source::Span;
+use crate::source::{FileId, Span};
 use crate::with_stack;
 
 /// Checks a project. The diagnostics include those of reading it, in order of file and place.
 pub fn check(project: &Project, schema: &Schema) -> (Checked, Vec<Diagnostic>) {
-    let mut checker = Checker::declared(project, schema);
+    let mut checker = Checker::declared(project, schema, &|_| Depth::Everything);
     for body in BodyId::all(&checker.program) {
         checker.check_body(body);
     }
@@ -55,8 +56,8 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    /// A checker that knows every declaration and has looked at no body.
-    fn declared(project: &Project, schema: &'a Schema) -> Checker<'a> {
+    /// A checker that knows the declarations and has looked at no body.
+    fn declared(project: &Project, schema: &'a Schema, depth: &dyn Fn(FileId) -> Depth) -> Checker<'a> {
         let mut checker = Checker {
             schema,
             program: Checked::default(),
@@ -67,7 +68,7 @@ impl<'a> Checker<'a> {
             unreadable_bindings: FxHashMap::default(),
             cyclic: Vec::new(),
         };
-        checker.declare(project);
+        checker.declare(project, depth);
         checker
     }
 

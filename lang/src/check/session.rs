@@ -3,29 +3,47 @@
 use rustc_hash::FxHashSet;
 
 use super::*;
-use crate::graph::NodeKind;
-use crate::source::FileId;
+use crate::graph::{GraphItem, NodeKind};
 
-/// A project whose declarations are known, and whose bodies are checked as questions need them.
+/// Declarations that are known, with bodies that are checked as questions need them.
 ///
 /// Every method that takes a project must get the one that the session was made from, unchanged.
 pub struct Session<'a> {
     pub(super) checker: Checker<'a>,
+    /// For each file.
+    depths: Vec<Depth>,
     bodies_by_file: Vec<Vec<BodyId>>,
     /// The bodies before this one are checked.
     next_body: usize,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(project: &Project, schema: &'a Schema) -> Session<'a> {
-        let checker = Checker::declared(project, schema);
-        let mut bodies_by_file = vec![Vec::new(); project.files.len()];
+    /// For questions about any file. Once `is_abandoned` says so it returns quickly, with a session of no use.
+    pub fn of_project(project: &Project, schema: &'a Schema, is_abandoned: &dyn Fn() -> bool) -> Session<'a> {
+        let depth = |_| if is_abandoned() { Depth::Nothing } else { Depth::Everything };
+        Session::new(Checker::declared(project, schema, &depth), vec![Depth::Everything; project.files.len()])
+    }
+
+    /// For questions about these files alone. Of the others it knows only what these can name.
+    pub fn of_files(project: &Project, schema: &'a Schema, files: &[FileId]) -> Session<'a> {
+        let (mut depths, mut pending) = (vec![Depth::Nothing; project.files.len()], files.to_vec());
+        while let Some(file) = pending.pop() {
+            if std::mem::replace(&mut depths[file.0 as usize], Depth::Interface) == Depth::Nothing {
+                pending.extend(project.files[file.0 as usize].imports.iter().flatten());
+            }
+        }
+        files.iter().for_each(|file| depths[file.0 as usize] = Depth::Everything);
+        Session::new(Checker::declared(project, schema, &|file| depths[file.0 as usize]), depths)
+    }
+
+    fn new(checker: Checker<'a>, depths: Vec<Depth>) -> Session<'a> {
+        let mut bodies_by_file = vec![Vec::new(); depths.len()];
         for id in BodyId::all(&checker.program) {
             if let Some(bodies) = bodies_by_file.get_mut(checker.program[id].scope.file.0 as usize) {
                 bodies.push(id);
             }
         }
-        Session { checker, bodies_by_file, next_body: 0 }
+        Session { checker, depths, bodies_by_file, next_body: 0 }
     }
 
     /// The tables so far. A body that hasn't been checked has an empty [`TypedGraph`].
@@ -56,7 +74,7 @@ impl<'a> Session<'a> {
         end < self.checker.program.bodies.len()
     }
 
-    /// What [`check`] reports.
+    /// What [`check`] reports, if this is a session of the whole project.
     pub fn diagnostics(&mut self, project: &Project) -> Vec<Diagnostic> {
         self.advance(usize::MAX);
         self.conclude(project)
@@ -66,7 +84,12 @@ impl<'a> Session<'a> {
     pub fn file_diagnostics(&mut self, project: &Project, file: FileId) -> Vec<Diagnostic> {
         let bodies = self.check_bodies(file);
         self.check_dependencies(&bodies);
-        self.check_possible_users(project, file, &bodies);
+        let users = self.possible_users(project, file, &bodies);
+        if users.iter().any(|user| self.depths[user.0 as usize] < Depth::Everything) {
+            let files = [&[file], &users[..]].concat();
+            return Session::of_files(project, self.schema(), &files).file_diagnostics(project, file);
+        }
+        users.into_iter().for_each(|user| _ = self.check_bodies(user));
         let mut diagnostics = self.conclude(project);
         diagnostics.retain(|diagnostic| diagnostic.location.file == file);
         diagnostics
@@ -96,7 +119,7 @@ impl<'a> Session<'a> {
     }
 
     /// A variable that its own file doesn't use may be used, after a dot, by a file that imports it.
-    fn check_possible_users(&mut self, project: &Project, file: FileId, bodies: &[BodyId]) {
+    fn possible_users(&self, project: &Project, file: FileId, bodies: &[BodyId]) -> Vec<FileId> {
         let program = &self.checker.program;
         let mut used = vec![false; program.variables.len()];
         for dependency in bodies.iter().flat_map(|&body| &program[body].uses) {
@@ -109,19 +132,12 @@ impl<'a> Session<'a> {
             .filter(|&id| matches!(program[id].kind, VariableRole::Var | VariableRole::Wire))
             .map(|id| program[id].name.clone())
             .collect();
-        if names.is_empty() {
-            return;
-        }
-        for importer in project.dependents(file) {
-            if names.iter().any(|name| project.may_mention(importer, name)) {
-                for &body in &self.bodies_by_file[importer.0 as usize] {
-                    let mut kinds = self.checker.program[body].graph.nodes.iter().map(|node| &node.kind);
-                    if kinds.any(|kind| matches!(kind, NodeKind::Field { field, .. } if names.contains(&field.name))) {
-                        self.checker.check_body(body);
-                    }
-                }
-            }
-        }
+        let mut users = if names.is_empty() { Vec::new() } else { project.dependents(file) };
+        users.retain(|&user| {
+            names.iter().any(|name| project.may_mention(user, name))
+                && has_field_node(&project.files[user.0 as usize].script.items, &names)
+        });
+        users
     }
 
     /// Runs the checks that span bodies, and takes their effects back so that they can run again.
@@ -138,6 +154,14 @@ impl<'a> Session<'a> {
         checker.calls = calls;
         std::mem::replace(&mut checker.diagnostics, diagnostics)
     }
+}
+
+fn has_field_node(items: &[GraphItem], names: &FxHashSet<Name>) -> bool {
+    items.iter().any(|item| {
+        let mut kinds = crate::layout::graphs(&item.kind).flat_map(|graph| &graph.nodes).map(|node| &node.kind);
+        kinds.any(|kind| matches!(kind, NodeKind::Field { field, .. } if names.contains(&field.name)))
+            || has_field_node(item.members().unwrap_or_default(), names)
+    })
 }
 
 impl Project {

@@ -8,10 +8,12 @@ mod anchors;
 mod line;
 mod matching;
 mod read;
+mod renamed;
 mod twins;
 mod write;
 
 pub use read::StoredLines;
+pub use renamed::keep_through_rename;
 use serde::{Deserialize, Serialize};
 pub(crate) use twins::write_raised_positions;
 use write::has_positions;

@@ -147,7 +147,7 @@ fn place_nodes(owner: &mut GraphItem, placed: &[(usize, NodeId, Position)]) {
     }
 }
 
-fn members_mut(item: &mut GraphItem) -> &mut [GraphItem] {
+pub(super) fn members_mut(item: &mut GraphItem) -> &mut [GraphItem] {
     match &mut item.kind {
         ItemKind::Machine(machine) | ItemKind::Behaviour(machine) => &mut machine.members,
         ItemKind::State(state) => &mut state.members,

@@ -1,4 +1,4 @@
-//! From a name to its declaration, and to its other uses.
+//! From a name to its declaration, and to its other uses. Finding those takes a view that reaches the whole project.
 
 use versa_lang::check::query::{Occurrence, Symbol, Usage};
 use versa_lang::source::FileId;

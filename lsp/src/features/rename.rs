@@ -2,10 +2,11 @@
 
 use versa_lang::check::query::{Occurrence, Symbol};
 use versa_lang::diagnostic::Code;
+use versa_lang::positions::keep_through_rename;
 use versa_lang::source::FileId;
 use versa_lang::syntax::is_name;
 
-use super::{describe, navigation};
+use super::{describe, edits_between, navigation};
 use crate::lsp::{
     self, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, Position, TextDocumentEdit, WorkspaceEdit,
 };
@@ -57,8 +58,11 @@ pub fn plan_rename(view: &mut View, position: Position, name: &str) -> Result<Re
             copied = span.end;
         }
         after += &before[copied..];
+        let placed = keep_through_rename(&view.project.files[file.0 as usize].script, after.clone());
         let lines = Lines::new(before);
-        let edits = occurrences.iter().map(|it| OneOf::Left(lines.edit(it.span, name))).collect();
+        let words = || occurrences.iter().map(|it| lines.edit(it.span, name)).collect();
+        let edits = if placed == after { words() } else { edits_between(before, &placed) };
+        let edits = edits.into_iter().map(OneOf::Left).collect();
         plan.edits
             .push(TextDocumentEdit { text_document: OptionalVersionedTextDocumentIdentifier { uri, version }, edits });
         plan.texts.push((file, after));

@@ -14,6 +14,8 @@ use crate::{Lines, View};
 
 /// The editor asks again at each keystroke, so the best few are enough.
 const MOST_MATCHES: usize = 256;
+/// Some clients refuse JSON that nests deeper than 128, and each level of the outline takes two.
+const MOST_LEVELS: usize = 48;
 
 struct Entry<'s> {
     name: &'s str,
@@ -89,12 +91,15 @@ pub fn document_symbols(view: &View, nested: bool) -> DocumentSymbolResponse {
                 flat.map(|(entry, around)| information(entry, around, &uri, &view.lines)).collect(),
             )
         }
-        None => DocumentSymbolResponse::Nested(entries.iter().map(|entry| nest(entry, &view.lines)).collect()),
+        None => {
+            DocumentSymbolResponse::Nested(entries.iter().map(|entry| nest(entry, &view.lines, MOST_LEVELS)).collect())
+        }
     }
 }
 
 #[expect(deprecated, reason = "the struct can't be built without that field")]
-fn nest(entry: &Entry, lines: &Lines) -> DocumentSymbol {
+fn nest(entry: &Entry, lines: &Lines, levels: usize) -> DocumentSymbol {
+    let children = if levels > 1 { &entry.children[..] } else { &[] };
     DocumentSymbol {
         name: entry.name.into(),
         detail: (!entry.detail.is_empty()).then(|| entry.detail.into()),
@@ -103,7 +108,7 @@ fn nest(entry: &Entry, lines: &Lines) -> DocumentSymbol {
         deprecated: None,
         range: lines.range(entry.span),
         selection_range: lines.range(entry.name_span),
-        children: Some(entry.children.iter().map(|child| nest(child, lines)).collect()),
+        children: Some(children.iter().map(|child| nest(child, lines, levels - 1)).collect()),
     }
 }
 

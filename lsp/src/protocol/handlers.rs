@@ -9,7 +9,7 @@ use super::Backend;
 use super::capabilities::{self, Abilities};
 use crate::lsp::request::{GotoImplementationParams, GotoTypeDefinitionParams};
 use crate::lsp::*;
-use crate::{View, features};
+use crate::{Reach, View, features};
 
 /// The protocol's `RequestFailed`: the request was sound, and the message is for the user.
 fn refusal(message: String) -> Error {
@@ -26,15 +26,17 @@ impl Backend {
         document: TextDocumentIdentifier,
         look: impl FnOnce(&mut View) -> T + Send + 'static,
     ) -> Result<Option<T>> {
-        self.worker.ask(move |analysis| analysis.view(&document.uri, look)).await
+        self.worker.ask(move |analysis| analysis.view(&document.uri, Reach::File, look)).await
     }
 
     async fn at<T: Send + 'static>(
         &self,
         place: TextDocumentPositionParams,
+        reach: Reach,
         look: impl FnOnce(&mut View, Position) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        Ok(self.view(place.text_document, move |view| look(view, place.position)).await?.flatten())
+        let look = move |view: &mut View| look(view, place.position);
+        self.worker.ask(move |analysis| analysis.view(&place.text_document.uri, reach, look)?).await
     }
 
     /// The server's copy of an open document, for checking that edits arrive as they were meant.
@@ -112,28 +114,31 @@ impl LanguageServer for Backend {
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.at(params.text_document_position_params, features::hover).await
+        self.at(params.text_document_position_params, Reach::File, features::hover).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        Ok(self.at(params.text_document_position_params, features::definition).await?.map(Into::into))
+        Ok(self.at(params.text_document_position_params, Reach::File, features::definition).await?.map(Into::into))
     }
 
     async fn goto_type_definition(&self, params: GotoTypeDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        Ok(self.at(params.text_document_position_params, features::type_definition).await?.map(Into::into))
+        Ok(self.at(params.text_document_position_params, Reach::File, features::type_definition).await?.map(Into::into))
     }
 
     async fn goto_implementation(&self, params: GotoImplementationParams) -> Result<Option<GotoDefinitionResponse>> {
-        Ok(self.at(params.text_document_position_params, features::handlers).await?.map(Into::into))
+        Ok(self.at(params.text_document_position_params, Reach::Project, features::handlers).await?.map(Into::into))
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         let with_declaration = params.context.include_declaration;
-        self.at(params.text_document_position, move |view, at| features::references(view, at, with_declaration)).await
+        self.at(params.text_document_position, Reach::Project, move |view, at| {
+            features::references(view, at, with_declaration)
+        })
+        .await
     }
 
     async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
-        self.at(params.text_document_position_params, features::highlights).await
+        self.at(params.text_document_position_params, Reach::File, features::highlights).await
     }
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {

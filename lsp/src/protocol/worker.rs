@@ -1,6 +1,8 @@
 //! The one thread that owns the analysis. It takes jobs in the order of their messages, and checks in between.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -12,7 +14,9 @@ use crate::Analysis;
 use crate::analysis::Notice;
 
 /// An editor asks for completion right behind the edit, and that shouldn't queue behind the check of the edit.
-const PAUSE_AFTER_JOB: Duration = Duration::from_millis(2);
+const PAUSE_BEFORE_EDITED_FILE: Duration = Duration::from_millis(2);
+/// Checking the whole project after each keystroke would keep a core busy for nothing.
+const PAUSE_BEFORE_PROJECT: Duration = Duration::from_millis(200);
 /// Watchers miss files outside the editor's folders, and some editors have none.
 const DISK_INTERVAL: Duration = Duration::from_secs(1);
 /// As much as a main thread usually has.
@@ -22,6 +26,8 @@ type Job = Box<dyn FnOnce(&mut Analysis) + Send>;
 
 pub struct Worker {
     jobs: mpsc::Sender<Job>,
+    /// How many jobs are in the queue.
+    waiting: Arc<AtomicUsize>,
 }
 
 impl Worker {
@@ -31,11 +37,14 @@ impl Worker {
     ) -> std::io::Result<Worker> {
         let (jobs, queue) = mpsc::channel();
         let thread = std::thread::Builder::new().name("analysis".into()).stack_size(STACK_BYTES);
-        thread.spawn(move || run(analysis(), &queue, &notices))?;
-        Ok(Worker { jobs })
+        let worker = Worker { jobs, waiting: Arc::default() };
+        let waiting = worker.waiting.clone();
+        thread.spawn(move || run(analysis(), &queue, &waiting, &notices))?;
+        Ok(worker)
     }
 
     pub fn tell(&self, job: impl FnOnce(&mut Analysis) + Send + 'static) {
+        self.waiting.fetch_add(1, Ordering::Relaxed);
         // The thread outlives every sender.
         _ = self.jobs.send(Box::new(job));
     }
@@ -58,23 +67,38 @@ impl Worker {
     }
 }
 
-fn run(mut analysis: Analysis, queue: &Receiver<Job>, notices: &UnboundedSender<Notice>) {
-    let (mut pause, mut next_look) = (Duration::ZERO, Instant::now() + DISK_INTERVAL);
+fn run(mut analysis: Analysis, queue: &Receiver<Job>, waiting: &AtomicUsize, notices: &UnboundedSender<Notice>) {
+    let (mut is_under_way, mut next_look) = (false, Instant::now() + DISK_INTERVAL);
     loop {
-        let patience = if analysis.has_work() { pause } else { next_look.saturating_duration_since(Instant::now()) };
+        let patience = match (analysis.has_unchecked_edits(), analysis.has_work()) {
+            (true, _) => PAUSE_BEFORE_EDITED_FILE,
+            (_, true) if is_under_way => Duration::ZERO,
+            (_, true) => PAUSE_BEFORE_PROJECT,
+            _ => next_look.saturating_duration_since(Instant::now()),
+        };
         let received = queue.recv_timeout(patience);
-        pause = if received.is_ok() { PAUSE_AFTER_JOB } else { Duration::ZERO };
-        let job: Job = match received {
-            Ok(job) => job,
-            Err(RecvTimeoutError::Disconnected) => return std::mem::forget(analysis),
-            Err(RecvTimeoutError::Timeout) if analysis.has_work() => Box::new(Analysis::work),
+        is_under_way = received.is_err() && !analysis.has_unchecked_edits();
+        let step = || match received {
+            Ok(job) => {
+                waiting.fetch_sub(1, Ordering::Relaxed);
+                job(&mut analysis);
+                true
+            }
+            Err(RecvTimeoutError::Disconnected) => false,
             Err(RecvTimeoutError::Timeout) => {
-                next_look = Instant::now() + DISK_INTERVAL;
-                Box::new(|analysis| analysis.look_at_disk(&[]))
+                if analysis.has_work() {
+                    analysis.work(&|| waiting.load(Ordering::Relaxed) > 0);
+                } else {
+                    next_look = Instant::now() + DISK_INTERVAL;
+                    analysis.look_at_disk(&[]);
+                }
+                true
             }
         };
-        if catch_unwind(AssertUnwindSafe(|| job(&mut analysis))).is_err() {
-            analysis.start_afresh();
+        match catch_unwind(AssertUnwindSafe(step)) {
+            Ok(true) => {}
+            Ok(false) => return,
+            Err(_) => analysis.start_afresh(),
         }
         analysis.take_notices().into_iter().for_each(|notice| _ = notices.send(notice));
     }
@@ -85,8 +109,8 @@ mod tests {
     use versa_lang::schema::Schema;
 
     use super::*;
-    use crate::features;
     use crate::lsp::{Position, Uri};
+    use crate::{Reach, features};
 
     fn start() -> Worker {
         Worker::start(|| Analysis::new(Schema::default()), tokio::sync::mpsc::unbounded_channel().0).unwrap()
@@ -100,10 +124,10 @@ mod tests {
     fn a_panic_fails_one_request_and_keeps_the_documents() {
         let (worker, uri) = (start(), || "untitled:1".parse::<Uri>().unwrap());
         worker.tell(move |analysis| analysis.open(uri(), 1, "const A = 1".into()));
-        let failed = worker.ask(move |analysis| analysis.view(&uri(), |_| -> bool { panic!("a bug") }));
+        let failed = worker.ask(move |analysis| analysis.view(&uri(), Reach::File, |_| -> bool { panic!("a bug") }));
         assert_eq!(wait(failed).unwrap_err().code, ErrorCode::InternalError);
-        let hover =
-            worker.ask(move |analysis| analysis.view(&uri(), |view| features::hover(view, Position::new(0, 6))));
+        let hover = worker
+            .ask(move |analysis| analysis.view(&uri(), Reach::File, |view| features::hover(view, Position::new(0, 6))));
         assert!(format!("{:?}", wait(hover)).contains("const A: int = 1"));
     }
 

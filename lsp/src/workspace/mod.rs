@@ -4,7 +4,6 @@ mod root;
 mod stamps;
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
 pub use root::{Root, is_script};
@@ -19,6 +18,9 @@ use versa_lang::source::{FileId, SourceFile};
 
 use crate::documents::{Documents, identity};
 use crate::view::View;
+
+/// How many bodies are checked between two looks for a request: about a millisecond's worth.
+const BODIES_A_STEP: usize = 300;
 
 self_cell::self_cell!(
     struct Checking {
@@ -39,21 +41,44 @@ pub struct Workspace {
     stamps: Stamps,
     /// The files whose text has changed since `project` read it.
     stale: Vec<FileId>,
-    checking: Option<Checking>,
-    /// Freeing an outdated check takes a while, so it waits until nobody does.
-    outdated: Option<Checking>,
+    /// For the one file that was last asked about, which is all that most questions need.
+    near: Option<(FileId, Findings)>,
+    whole: Option<Findings>,
+}
+
+/// How much of the project a question needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// The file, and what it can name.
+    File,
+    /// Also the files that can name what it declares.
+    Project,
+}
+
+struct Findings {
+    checking: Checking,
     /// The names of the file that was last asked about.
-    occurrences: Option<(FileId, Rc<[Occurrence]>)>,
+    occurrences: Option<(FileId, Arc<[Occurrence]>)>,
+}
+
+impl Findings {
+    fn new(schema: &Arc<Schema>, session: impl for<'s> FnOnce(&'s Arc<Schema>) -> Session<'s>) -> Findings {
+        Findings { checking: Checking::new(schema.clone(), session), occurrences: None }
+    }
+}
+
+/// Freeing the findings of a large project takes longer than answering a request.
+fn discard(outdated: impl Send + 'static) {
+    _ = std::thread::Builder::new().spawn(|| drop(outdated));
 }
 
 impl Workspace {
     pub fn load(root: Root, documents: &Documents, standard: &Arc<Schema>) -> Workspace {
         let stamps = Stamps::default();
         let scripts = root.scripts(|folder| stamps.note(folder));
-        let (project, settings, stale, checking, outdated, occurrences) = Default::default();
+        let (project, settings, stale, near, whole) = Default::default();
         let schema = standard.clone();
-        let mut workspace =
-            Workspace { root, project, schema, scripts, settings, stamps, stale, checking, outdated, occurrences };
+        let mut workspace = Workspace { root, project, schema, scripts, settings, stamps, stale, near, whole };
         for path in workspace.scripts.clone() {
             workspace.add(documents, &path);
         }
@@ -157,7 +182,7 @@ impl Workspace {
 
     /// Whether no file but this one has changed since the last check.
     pub fn is_checked_but_for(&self, file: FileId) -> bool {
-        self.checking.is_some() && self.stale.iter().all(|&stale| stale == file)
+        self.near.as_ref().is_some_and(|near| near.0 == file) && self.stale.iter().all(|&stale| stale == file)
     }
 
     /// Reads the files that have changed.
@@ -184,27 +209,45 @@ impl Workspace {
     }
 
     fn forget_findings(&mut self) {
-        self.occurrences = None;
-        self.outdated = self.checking.take().or(self.outdated.take());
-    }
-
-    pub fn tidy(&mut self) {
-        self.outdated = None;
+        if self.near.is_some() || self.whole.is_some() {
+            discard((self.near.take(), self.whole.take()));
+        }
     }
 
     /// Looks at a file as it was last read.
-    pub fn view<T>(&mut self, documents: &Documents, file: FileId, look: impl FnOnce(&mut View) -> T) -> T {
-        let Workspace { root, project, schema, checking, occurrences, .. } = self;
-        Self::checking(checking, project, schema)
+    pub fn view<T>(
+        &mut self,
+        documents: &Documents,
+        file: FileId,
+        reach: Reach,
+        look: impl FnOnce(&mut View) -> T,
+    ) -> T {
+        let Workspace { root, project, schema, near, whole, .. } = self;
+        let findings = if reach == Reach::Project {
+            whole.get_or_insert_with(|| Findings::new(schema, |schema| Session::of_project(project, schema, &|| false)))
+        } else {
+            near.take_if(|near| near.0 != file);
+            let find = || (file, Findings::new(schema, |schema| Session::of_files(project, schema, &[file])));
+            &mut near.get_or_insert_with(find).1
+        };
+        let Findings { checking, occurrences } = findings;
+        checking
             .with_dependent_mut(|_, session| look(&mut View::new(root, project, documents, session, occurrences, file)))
     }
 
-    pub fn session<T>(&mut self, ask: impl FnOnce(&mut Session, &Project) -> T) -> T {
-        let Workspace { project, schema, checking, .. } = self;
-        Self::checking(checking, project, schema).with_dependent_mut(|_, session| ask(session, project))
-    }
-
-    fn checking<'c>(checking: &'c mut Option<Checking>, project: &Project, schema: &Arc<Schema>) -> &'c mut Checking {
-        checking.get_or_insert_with(|| Checking::new(schema.clone(), |schema| Session::new(project, schema)))
+    /// Does a short step of checking every file. The last step gives the diagnostics.
+    pub fn check_further(&mut self, is_needed: &dyn Fn() -> bool) -> Option<Vec<Diagnostic>> {
+        let Some(whole) = &mut self.whole else {
+            let whole = Findings::new(&self.schema, |schema| Session::of_project(&self.project, schema, is_needed));
+            if is_needed() {
+                discard(whole)
+            } else {
+                self.whole = Some(whole)
+            }
+            return None;
+        };
+        whole.checking.with_dependent_mut(|_, session| {
+            (!session.advance(BODIES_A_STEP)).then(|| session.diagnostics(&self.project))
+        })
     }
 }

@@ -28,32 +28,50 @@ enum Named<'p> {
     Machine(MachineId, &'p script::Machine<Graph>),
 }
 
+/// How much of a file is declared.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Depth {
+    Nothing,
+    /// What other files can name.
+    Interface,
+    Everything,
+}
+
+impl Depth {
+    fn select(self, items: &[Item]) -> impl Iterator<Item = &Item> {
+        items.iter().filter(move |item| match item.kind {
+            ItemKind::Handler(_) | ItemKind::Transition(_) | ItemKind::Test(_) => self == Depth::Everything,
+            _ => self > Depth::Nothing,
+        })
+    }
+}
+
 impl Checker<'_> {
-    pub(super) fn declare(&mut self, project: &Project) {
-        let files = || project.files.iter().zip((0..).map(FileId));
+    pub(super) fn declare(&mut self, project: &Project, depth: &dyn Fn(FileId) -> Depth) {
+        let files = || project.files.iter().zip((0..).map(FileId)).filter(|(_, id)| depth(*id) > Depth::Nothing);
+        self.program.modules.resize_with(project.files.len(), Module::default);
         self.declare_host();
         let mut named = Vec::new();
         for (file, id) in files() {
-            self.program.modules.push(Module::default());
             let mut imports = file.imports.iter().copied();
             for item in &file.script.items {
                 named.extend(self.name_item(Scope::of_file(id), item, &mut imports).map(|item| (id, item)));
             }
         }
-        for (file, item) in &named {
+        for (file, item) in named.iter().filter(|(file, _)| depth(*file) > Depth::Nothing) {
             match *item {
                 Named::Record(id, record) => self.program.types[id].fields = self.record_fields(*file, &record.fields),
                 Named::Machine(id, machine) => self.declare_parameters(*file, id, machine),
             }
         }
         for (file, id) in files() {
-            for item in &file.script.items {
+            for item in depth(id).select(&file.script.items) {
                 self.declare_file_item(Scope::of_file(id), item);
             }
         }
-        for (_, item) in &named {
+        for (file, item) in &named {
             if let Named::Machine(id, machine) = *item {
-                self.declare_members(self.program[id].root, &machine.members);
+                self.declare_members(self.program[id].root, &machine.members, depth(*file));
             }
         }
         self.check_record_sizes();

@@ -103,10 +103,10 @@ impl Checker<'_> {
         self.program[id].parameters = fields;
     }
 
-    pub(super) fn declare_members(&mut self, state: StateId, members: &[Item]) {
+    pub(super) fn declare_members(&mut self, state: StateId, members: &[Item], depth: Depth) {
         let scope = self.state_scope(state);
         let mut children = 0;
-        for member in members {
+        for member in depth.select(members) {
             match &member.kind {
                 ItemKind::Variable(variable) => {
                     let id = self.declare_variable(scope, variable);
@@ -118,7 +118,7 @@ impl Checker<'_> {
                 ItemKind::State(child) => {
                     let id = self.program[state].children[children];
                     children += 1;
-                    with_stack(|| self.declare_members(id, &child.members));
+                    with_stack(|| self.declare_members(id, &child.members, depth));
                 }
                 ItemKind::Handler(handler) => self.declare_handler(state, member.head, handler),
                 ItemKind::Transition(transition) => self.declare_transition(state, member.head, transition),

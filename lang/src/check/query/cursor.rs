@@ -139,6 +139,10 @@ impl Finder<'_, '_> {
             return;
         };
         if parts::of_item(item).into_iter().any(|part| self.part(part)) {
+            if let ItemKind::Variable(variable) = &item.kind {
+                let own = self.session.checker.names.own(self.cursor.scope, names::Kind::Value, &variable.name.name);
+                self.cursor.names.retain(|it| Some(it.symbol) != own.and_then(Declared::symbol));
+            }
             return;
         }
         let in_head = match &item.kind {

@@ -77,11 +77,17 @@ fn plain(labels: &[&'static str]) -> Vec<Keyword> {
     labels.iter().map(|&label| (label, "")).collect()
 }
 
+/// The parser gets over a missing `in`, and so takes what stands in its place for a value.
+pub fn only_in_is_due(words: &[&str]) -> bool {
+    matches!(words, ["for" | "during", name] | ["for", _, ",", name] if *name == "_" || versa_lang::syntax::is_name(name))
+}
+
 /// `words` are the tokens of the statement or member so far, and `follows_block` says that a `}` stands before it.
 pub fn keywords(cursor: &Cursor, words: &[&str], follows_block: bool) -> Vec<Keyword> {
     let in_state = cursor.scope.state.is_some();
     let this = plain(if in_state { &["self"] } else { &[] });
     match (&cursor.position, words) {
+        _ if only_in_is_due(words) => plain(&["in"]),
         (_, ["initial"]) => plain(&["state", "parallel state", "final state"]),
         (_, ["parallel" | "final"] | ["initial", "parallel" | "final"]) => plain(&["state"]),
         (Position::BetweenDeclarations, []) => [ANYWHERE, if in_state { IN_STATES } else { IN_FILES }].concat(),
@@ -111,7 +117,6 @@ fn after_operand(words: &[&str]) -> Vec<Keyword> {
         }
         ["send", _, ..] if !words.contains(&"to") => plain(&["to", "to all"]),
         ["use", _, ..] if !words.contains(&"as") => plain(&["as"]),
-        ["for" | "during", _] | ["for", _, ",", _] => plain(&["in"]),
         ["else"] => plain(&["if"]),
         ["let" | "var" | "const" | "wire", ..] if !words.contains(&"=") => Vec::new(),
         ["if", "let"] | ["for", .., ","] | ["for"] => Vec::new(),

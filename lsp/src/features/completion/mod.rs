@@ -60,7 +60,9 @@ pub fn completion(view: &mut View, typing: &Typing, options: CompletionOptions) 
         items: Vec::new(),
         view,
     };
-    list.add_names(&cursor, matches!(words.last(), None | Some(&"(" | &",")));
+    if !keywords::only_in_is_due(&words) {
+        list.add_names(&cursor, matches!(words.last(), None | Some(&"(" | &",")));
+    }
     keywords::keywords(&cursor, &words, follows_block).into_iter().for_each(|keyword| list.add_keyword(keyword));
     list.items.sort_by_key(|(rank, _)| *rank);
     let mut items: Vec<CompletionItem> = list.items.into_iter().map(|(_, item)| item).collect();

@@ -55,10 +55,6 @@ impl<'a> Session<'a> {
         self.checker.schema
     }
 
-    pub(super) fn file_count(&self) -> usize {
-        self.bodies_by_file.len()
-    }
-
     /// Checks the bodies of one file, and lists them.
     pub fn check_bodies(&mut self, file: FileId) -> Vec<BodyId> {
         let bodies = self.bodies_by_file[file.0 as usize].clone();

@@ -3,7 +3,7 @@
 use versa_lang::check::query::{Signature, Symbol, Word};
 use versa_lang::check::{Role, VariableRole};
 use versa_lang::graph::NodeKind;
-use versa_lang::schema::CallForm;
+use versa_lang::schema::{CallForm, HostField, HostKind};
 use versa_lang::script::{ItemKind, Notes, StateKind};
 use versa_lang::types::{Type, TypeKind};
 
@@ -55,7 +55,7 @@ pub fn class(view: &View, symbol: Symbol) -> Class {
         Symbol::Type(ty) => match program.types.kind(ty) {
             TypeKind::Record(_) => Class::Struct,
             TypeKind::Enum(_) => Class::Enum,
-            TypeKind::Machine(_) => Class::Machine,
+            TypeKind::Machine(_) | TypeKind::Host(_) => Class::Machine,
             _ => Class::BuiltInType,
         },
         Symbol::Behaviour(_) => Class::Behaviour,
@@ -122,7 +122,15 @@ pub fn declaration(view: &mut View, symbol: Symbol) -> String {
     let (program, name) = (view.session.program(), name(view, symbol));
     let list = signature.as_ref().map_or(String::new(), parameter_list);
     let optional_list = if list == "()" { "" } else { &list };
+    let fields = || signature.iter().flat_map(|it| &it.parameters).map(|it| it.written.as_str());
     match symbol {
+        Symbol::Type(_)
+            if let Some(host) = view.session.host_type(symbol).filter(|host| host.kind != HostKind::Enum) =>
+        {
+            let above: Vec<&str> = host.parent.iter().chain(&host.interfaces).map(|name| name.as_str()).collect();
+            let name = if above.is_empty() { name } else { format!("{name}: {}", above.join(", ")) };
+            braced(&format!("{:?}", host.kind).to_lowercase(), &name, fields())
+        }
         Symbol::Local(body, output) => {
             let node = &program[body].graph[output.node];
             let keyword = match (&node.kind, program[body].role) {
@@ -144,12 +152,13 @@ pub fn declaration(view: &mut View, symbol: Symbol) -> String {
             let value = program[id].value.and_then(|value| view.session.short_text(view.project, value));
             format!("{keyword}{}{}", typed(view, &name, ty), value.map_or(String::new(), |text| format!(" = {text}")))
         }
-        Symbol::Native(id) => format!("fn {}", view.session.schema().functions[id.0 as usize]),
+        Symbol::Native(id) => match &view.session.schema().functions[id.0 as usize] {
+            node if node.form == CallForm::Node => node.to_string(),
+            function => format!("fn {function}"),
+        },
         Symbol::Function(_) | Symbol::Word(_) if signature.is_some() => format!("fn {name}{list}"),
         Symbol::Type(ty) => match program.types.kind(ty) {
-            TypeKind::Record(_) => {
-                braced("struct", &name, signature.iter().flat_map(|it| &it.parameters).map(|it| it.written.as_str()))
-            }
+            TypeKind::Record(_) => braced("struct", &name, fields()),
             TypeKind::Enum(id) => braced("enum", &name, program.types[id].cases.iter().map(|case| case.as_str())),
             TypeKind::Machine(_) => format!("machine {name}{optional_list}"),
             _ => name,
@@ -203,6 +212,8 @@ pub fn owner(view: &View, symbol: Symbol) -> Option<String> {
 pub fn documentation(view: &View, symbol: Symbol) -> Option<String> {
     let schema = view.session.schema();
     let text = match symbol {
+        _ if let Some(host) = view.session.host_type(symbol) => host.doc.to_string(),
+        _ if let Some(field) = view.session.host_field(symbol) => field_documentation(field),
         Symbol::Native(id) => schema.functions[id.0 as usize].doc.to_string(),
         Symbol::Constant(index) => schema.constants[index as usize].doc.to_string(),
         Symbol::Property(property) => property.doc().into(),
@@ -213,6 +224,12 @@ pub fn documentation(view: &View, symbol: Symbol) -> Option<String> {
         _ => notes(view, symbol)?.documentation().collect::<Vec<_>>().join("\n"),
     };
     (!text.is_empty()).then_some(text)
+}
+
+fn field_documentation(field: &HostField) -> String {
+    let range = field.range.map(|[low, high]| format!("From {low} to {high}."));
+    let sentences = [Some(field.doc.to_string()), range, field.read_only.then(|| "Read-only.".into())];
+    sentences.into_iter().flatten().filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 fn notes<'v>(view: &'v View, symbol: Symbol) -> Option<&'v Notes> {

@@ -10,11 +10,11 @@ pub use root::{Root, is_script};
 use stamps::{Overlay, Stamps};
 use versa_lang::check::Session;
 use versa_lang::check::query::Occurrence;
-use versa_lang::config::Config;
-use versa_lang::diagnostic::{Code, Diagnostic, Location};
-use versa_lang::project::{Project, decode};
+use versa_lang::config::{self, Config};
+use versa_lang::diagnostic::Diagnostic;
+use versa_lang::project::{Disk, Project};
 use versa_lang::schema::Schema;
-use versa_lang::source::{FileId, SourceFile};
+use versa_lang::source::FileId;
 
 use crate::documents::{Documents, identity};
 use crate::view::View;
@@ -97,45 +97,21 @@ impl Workspace {
         file
     }
 
+    /// They are read from disk, so a half-typed setting doesn't turn every script red.
     fn read_settings(&mut self) {
-        let Some(path) = self.root.config_path() else { return };
-        self.settings.push(path.clone());
-        self.stamps.note(&path);
-        let config = path.is_file().then(|| self.read_setting(&path, Config::parse)).flatten();
-        if let Some(registry) = config.and_then(|config| config.registry) {
-            let path = path.with_file_name("").join(registry);
-            self.settings.push(path.clone());
-            self.stamps.note(&path);
-            let parse = |text: &str, file| {
-                serde_json::from_str(text).map_err(|error| {
-                    Diagnostic::error(Code::InvalidConfig, Location { file, ..Location::default() }, error.to_string())
-                        .into()
-                })
-            };
-            self.schema = self.read_setting(&path, parse).map_or(self.schema.clone(), Arc::new);
+        let Some(folder) = self.root.settings_folder().map(Path::to_owned) else { return };
+        let has_config = self.watch_setting(folder.join(config::FILE_NAME));
+        let config = if has_config { self.project.read_config(&Disk, &folder) } else { Config::default() };
+        config.registry.iter().for_each(|registry| _ = self.watch_setting(folder.join(registry)));
+        if let Some(schema) = self.project.read_registry(&Disk, &folder, &config) {
+            self.schema = Arc::new(schema);
         }
     }
 
-    /// A fault in the file becomes one of the project's diagnostics.
-    fn read_setting<T>(
-        &mut self,
-        path: &Path,
-        parse: impl Fn(&str, FileId) -> Result<T, Box<Diagnostic>>,
-    ) -> Option<T> {
-        let file = FileId(self.project.files.len() as u32);
-        let (text, fault) = match std::fs::read(path).map(|bytes| decode(bytes, file)) {
-            Ok(Ok(text)) => match parse(&text, file) {
-                Ok(value) => return Some(value),
-                Err(fault) => (Some(text), *fault),
-            },
-            Ok(Err(undecodable)) => (Some(undecodable.readable), undecodable.diagnostic),
-            Err(error) => (
-                None,
-                Diagnostic::error(Code::InvalidConfig, Location { file, ..Location::default() }, error.to_string()),
-            ),
-        };
-        self.project.add_faulty(path, SourceFile::new(path.display().to_string(), text), fault);
-        None
+    /// Says whether the file is there.
+    fn watch_setting(&mut self, path: PathBuf) -> bool {
+        self.stamps.note(&path);
+        self.settings.push_mut(path).is_file()
     }
 
     pub fn is_setting(&self, file: FileId) -> bool {

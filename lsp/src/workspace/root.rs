@@ -43,9 +43,10 @@ impl Root {
         Root::of(&folder.join("*"), editor_folders)
     }
 
-    pub fn config_path(&self) -> Option<PathBuf> {
+    /// Where a `versa.toml` would count.
+    pub fn settings_folder(&self) -> Option<&Path> {
         match self {
-            Root::Project(folder) | Root::Alone { borrowed: Some(folder), .. } => Some(folder.join(config::FILE_NAME)),
+            Root::Project(folder) | Root::Alone { borrowed: Some(folder), .. } => Some(folder),
             _ => None,
         }
     }

@@ -124,7 +124,7 @@ impl BodyChecker<'_, '_> {
         }
         let functions = &self.checker.schema.functions;
         let mut natives = self.checker.names.natives(CallForm::Method, &method.name).to_vec();
-        natives.retain(|id| self.accepts_receiver(&functions[id.0 as usize], receiver));
+        natives.retain(|id| self.types().accepts_receiver(&functions[id.0 as usize], receiver));
         if !natives.is_empty() {
             return self.native_call(node, &method.name, &natives, 1);
         }
@@ -275,7 +275,7 @@ impl BodyChecker<'_, '_> {
 
     fn entity_slots(&mut self) -> Slots {
         let slot = |&property: &Property| {
-            let ty = self.property_type(property);
+            let ty = self.types_mut().property_type(property);
             Slot { name: property.name().into(), ty, by_ref: false, default: Some(Argument::Omitted) }
         };
         Property::OF_NEW_ENTITY.iter().map(slot).collect()

@@ -19,7 +19,7 @@ impl BodyChecker<'_, '_> {
             (None, "done") if host.kind == HostKind::Behaviour => (Meaning::HostDone(id), Type::BOOL),
             (None, _) if host.kind == HostKind::Component => {
                 let property = Property::named(name).filter(|property| !property.needs_machine())?;
-                (Meaning::Property(property), self.property_type(property))
+                (Meaning::Property(property), self.types_mut().property_type(property))
             }
             _ => return None,
         };

@@ -101,7 +101,7 @@ impl BodyChecker<'_, '_> {
             TypeKind::Entity | TypeKind::Machine(_) => {
                 let offered = |property: &Property| receiver != Type::ENTITY || !property.needs_machine();
                 let property = Property::named(&field.name).filter(offered)?;
-                (Meaning::Property(property), self.property_type(property))
+                (Meaning::Property(property), self.types_mut().property_type(property))
             }
             _ => {
                 (Meaning::Field(receiver.components().iter().position(|name| field.name == *name)? as u32), Type::FLOAT)
@@ -113,17 +113,6 @@ impl BodyChecker<'_, '_> {
     /// Whether the node's receiver is `self`, whose members need no handle.
     pub(super) fn is_on_self(&self, node: NodeId) -> bool {
         self.pulled(node, 0).is_some_and(|source| matches!(self.graph[source].kind, NodeKind::This))
-    }
-
-    pub(super) fn property_type(&mut self, property: Property) -> Type {
-        match property {
-            Property::Name => Type::STRING,
-            Property::Position | Property::Scale => Type::VEC3,
-            Property::Rotation => Type::QUAT,
-            Property::Parent => self.types_mut().optional(Type::ENTITY),
-            Property::Alive | Property::Failed | Property::Finished => Type::BOOL,
-            Property::TimeScale => Type::FLOAT,
-        }
     }
 
     pub(super) fn root_scope(&self, machine: MachineId) -> Scope {
@@ -241,7 +230,8 @@ impl BodyChecker<'_, '_> {
             _ => {}
         }
         let methods = self.checker.schema.functions.iter().filter(|function| function.form == CallForm::Method);
-        members.extend(methods.filter(|method| self.accepts_receiver(method, receiver)).map(|it| it.name.clone()));
+        members
+            .extend(methods.filter(|method| self.types().accepts_receiver(method, receiver)).map(|it| it.name.clone()));
         self.report_member(node, &format!("`{name}`"), member, members)
     }
 
@@ -271,6 +261,19 @@ impl BodyChecker<'_, '_> {
             ),
         };
         self.report_in(node, diagnostic)
+    }
+}
+
+impl Types {
+    pub(crate) fn property_type(&mut self, property: Property) -> Type {
+        match property {
+            Property::Name => Type::STRING,
+            Property::Position | Property::Scale => Type::VEC3,
+            Property::Rotation => Type::QUAT,
+            Property::Parent => self.optional(Type::ENTITY),
+            Property::Alive | Property::Failed | Property::Finished => Type::BOOL,
+            Property::TimeScale => Type::FLOAT,
+        }
     }
 }
 

@@ -113,7 +113,9 @@ impl<'a> BodyChecker<'_, 'a> {
         };
         let Callee::Native(id, bindings) = &mut call.callee else { return Type::ERROR };
         let function = self.native(*id);
-        if matches!(function.result, TypeRef::List(_) | TypeRef::Map(..)) && self.has_shape(&function.result, slot) {
+        if matches!(function.result, TypeRef::List(_) | TypeRef::Map(..))
+            && self.types().has_shape(&function.result, slot)
+        {
             let mut wanted = UNBOUND;
             self.bind_generics(&function.result, slot, &mut wanted, &UNBOUND);
             bindings.iter_mut().zip(wanted).filter(|(_, ty)| *ty != Type::NOTHING).for_each(|(bound, ty)| *bound = ty);
@@ -167,33 +169,6 @@ impl<'a> BodyChecker<'_, 'a> {
         function.parameters.iter().map(slot).collect()
     }
 
-    pub(super) fn accepts_receiver(&self, method: &NativeFunction, receiver: Type) -> bool {
-        let (pattern, types) = (&method.parameters[0].ty, self.types());
-        let inherits = |owner| {
-            types.conversion(types.strong(receiver), owner).is_some_and(|it| {
-                !it.wraps
-                    && matches!(it.step, Step::Keep | Step::Prefix)
-                    && receiver != Type::ERROR
-                    && owner != Type::INT
-            })
-        };
-        self.has_shape(pattern, receiver) || types.find(pattern).is_some_and(inherits)
-    }
-
-    /// Whether some choice of generics makes `pattern` exactly `ty`.
-    fn has_shape(&self, pattern: &TypeRef, ty: Type) -> bool {
-        match (pattern, self.kind(ty)) {
-            (TypeRef::Generic(_), kind) => kind != TypeKind::Error,
-            (TypeRef::Named(name), _) => self.types().named(name) == Some(ty),
-            (TypeRef::List(pattern), TypeKind::List(inner)) => self.has_shape(pattern, inner),
-            (TypeRef::Optional(pattern), TypeKind::Optional(inner)) => self.has_shape(pattern, inner),
-            (TypeRef::Map(keys, values), TypeKind::Map(key, value)) => {
-                self.has_shape(keys, key) && self.has_shape(values, value)
-            }
-            _ => false,
-        }
-    }
-
     /// Widens the generics of `pattern` to hold their parts of `ty`, except those that are `fixed`.
     fn bind_generics(&mut self, pattern: &TypeRef, ty: Type, bindings: &mut Bindings, fixed: &Bindings) {
         match (pattern, self.kind(ty)) {
@@ -214,6 +189,35 @@ impl<'a> BodyChecker<'_, 'a> {
 
     pub(super) fn instantiate(&mut self, pattern: &TypeRef, bindings: &Bindings) -> Type {
         self.types_mut().instantiate(pattern, bindings)
+    }
+}
+
+impl Types {
+    pub(crate) fn accepts_receiver(&self, method: &NativeFunction, receiver: Type) -> bool {
+        let pattern = &method.parameters[0].ty;
+        let inherits = |owner| {
+            self.conversion(self.strong(receiver), owner).is_some_and(|it| {
+                !it.wraps
+                    && matches!(it.step, Step::Keep | Step::Prefix)
+                    && receiver != Type::ERROR
+                    && owner != Type::INT
+            })
+        };
+        self.has_shape(pattern, receiver) || self.find(pattern).is_some_and(inherits)
+    }
+
+    /// Whether some choice of generics makes `pattern` exactly `ty`.
+    fn has_shape(&self, pattern: &TypeRef, ty: Type) -> bool {
+        match (pattern, self.kind(ty)) {
+            (TypeRef::Generic(_), kind) => kind != TypeKind::Error,
+            (TypeRef::Named(name), _) => self.named(name) == Some(ty),
+            (TypeRef::List(pattern), TypeKind::List(inner)) => self.has_shape(pattern, inner),
+            (TypeRef::Optional(pattern), TypeKind::Optional(inner)) => self.has_shape(pattern, inner),
+            (TypeRef::Map(keys, values), TypeKind::Map(key, value)) => {
+                self.has_shape(keys, key) && self.has_shape(values, value)
+            }
+            _ => false,
+        }
     }
 }
 

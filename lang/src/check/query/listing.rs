@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::*;
 use crate::check::names::Kind;
-use crate::schema::{CallForm, Generic, NativeFunction};
+use crate::schema::CallForm;
 use crate::script::{Ident, Path};
 
 /// A symbol, and how it is written where it was asked for.
@@ -36,7 +36,7 @@ impl Session<'_> {
         let mut found = self.declared_in(&scopes, &[Kind::Value, Kind::Function, Kind::Type]);
         found.retain(|it| self.starts_expression(it.symbol));
         let is_called = |it: &Named| match it.symbol {
-            Symbol::Type(ty) => matches!(self.program().types.kind(ty), TypeKind::Record(_)),
+            Symbol::Type(ty) => self.is_constructed(ty),
             Symbol::Word(word) => matches!(word, Word::InState | Word::Count | Word::Received),
             symbol => matches!(symbol, Symbol::Function(_) | Symbol::Native(_)),
         };
@@ -45,21 +45,44 @@ impl Session<'_> {
         library.extend([Word::Time, Word::Count, Word::Received].map(word));
         library.extend(scope.state.iter().flat_map(|_| [Word::Done, Word::InState]).map(word));
         // A type such as `quat` is worth naming for the functions and constants that follow its dot.
-        let owners = Type::built_in().filter(|(name, _)| !self.library_under(&format!("{name}.")).is_empty());
+        let owners = Type::built_in().filter(|(_, ty)| !self.library_of(*ty).is_empty());
         library.extend(owners.map(|(name, ty)| named(name, Symbol::Type(ty))));
         found.extend(library.into_iter().filter(|it| !taken.contains(&(it.name.clone(), is_called(it)))));
         found
     }
 
     fn starts_expression(&self, symbol: Symbol) -> bool {
+        let types = &self.program().types;
         match symbol {
-            Symbol::Type(ty) => matches!(self.program().types.kind(ty), TypeKind::Record(_) | TypeKind::Enum(_)),
+            Symbol::Type(ty) if matches!(types.kind(ty), TypeKind::Host(_)) => {
+                self.is_constructed(ty) || !self.library_of(ty).is_empty()
+            }
+            Symbol::Type(ty) => matches!(types.kind(ty), TypeKind::Record(_) | TypeKind::Enum(_)),
             symbol => !matches!(symbol, Symbol::Behaviour(_)),
         }
     }
 
+    /// Whether a value of the type is made by calling its name.
+    pub fn is_constructed(&self, ty: Type) -> bool {
+        let types = &self.program().types;
+        match types.kind(ty) {
+            TypeKind::Host(id) => types[id].kind == HostKind::Object && !types[id].sealed,
+            kind => matches!(kind, TypeKind::Record(_)),
+        }
+    }
+
+    fn is_spawned(&self, ty: Type) -> bool {
+        let types = &self.program().types;
+        types.is_handle(ty) && !matches!(types.kind(ty), TypeKind::Host(id) if types[id].sealed)
+    }
+
+    /// The functions and constants that follow a type's name and a dot.
+    fn library_of(&self, ty: Type) -> Vec<Named> {
+        self.library_under(&format!("{}.", self.program().types.show(ty)))
+    }
+
     /// The names that can follow a dot.
-    pub fn members(&mut self, owner: Owner) -> Vec<Named> {
+    pub fn members(&self, owner: Owner) -> Vec<Named> {
         let program = self.program();
         match owner {
             Owner::Value(ty) => self.value_members(ty),
@@ -70,9 +93,12 @@ impl Session<'_> {
             }
             Owner::Namespace(Namespace::Enum(id)) => {
                 let cases = program.types[id].cases.iter().zip(0..);
-                cases.map(|(name, index)| named(name.clone(), Symbol::Case(id, index))).collect()
+                cases
+                    .map(|(name, index)| named(name.clone(), Symbol::Case(id, index)))
+                    .chain(self.library_under(&format!("{}.", program.types[id].name)))
+                    .collect()
             }
-            Owner::Namespace(Namespace::Type(ty)) => self.library_under(&format!("{}.", program.types.show(ty))),
+            Owner::Namespace(Namespace::Type(ty)) => self.library_of(ty),
             Owner::Namespace(Namespace::Mount(mount)) => {
                 self.root_members(program[mount].behaviour).chain([word(Word::Done)]).collect()
             }
@@ -83,43 +109,43 @@ impl Session<'_> {
         }
     }
 
-    fn value_members(&mut self, ty: Type) -> Vec<Named> {
-        let components = ty.components().iter().zip(0..);
-        let mut found: Vec<Named> =
-            components.map(|(&name, index)| named(name, Symbol::Component(ty, index))).collect();
-        let properties = Property::ALL.iter().map(|&it| (it, named(it.name(), Symbol::Property(it))));
-        match self.program().types.kind(ty) {
-            TypeKind::Error => return found,
-            TypeKind::Record(record) => {
-                let fields = self.program().types[record].fields.iter().zip(0..);
-                found.extend(fields.map(|(field, index)| named(field.name.clone(), Symbol::Field(record, index))));
-            }
-            TypeKind::Machine(machine) => {
-                found.extend(self.root_members(machine));
-                let hidden = |name: &Name| self.root_members(machine).any(|it| it.name == *name);
-                found.extend(properties.map(|it| it.1).filter(|it| !hidden(&it.name)));
-                found.extend([Word::States, Word::InState].map(word));
-            }
-            TypeKind::Entity => found.extend(properties.filter(|it| !it.0.needs_machine()).map(|it| it.1)),
-            _ => {}
+    fn value_members(&self, ty: Type) -> Vec<Named> {
+        let types = &self.program().types;
+        let fields = |record: RecordId| {
+            let fields = types[record].fields.iter().zip(0..).filter(|(field, _)| !field.name.is_empty());
+            fields.map(move |(field, index)| named(field.name.clone(), Symbol::Field(record, index)))
+        };
+        let mut found: Vec<Named> = match types.kind(types.strong(ty)) {
+            TypeKind::Error => return Vec::new(),
+            TypeKind::Record(record) => fields(record).collect(),
+            TypeKind::Host(id) => fields(types[id].record).collect(),
+            TypeKind::Machine(machine) => self.root_members(machine).collect(),
+            _ => ty
+                .components()
+                .iter()
+                .zip(0..)
+                .map(|(&name, index)| named(name, Symbol::Component(ty, index)))
+                .collect(),
+        };
+        let is_machine = matches!(types.kind(ty), TypeKind::Machine(_));
+        let is_offered = |property: Property| match types.kind(ty) {
+            TypeKind::Weak(_) => property == Property::Alive,
+            _ => is_machine || types.is_handle(ty) && !property.needs_machine(),
+        };
+        let properties =
+            Property::ALL.iter().filter(|&&it| is_offered(it) && found.iter().all(|own| own.name != it.name()));
+        found.extend(properties.map(|&it| named(it.name(), Symbol::Property(it))).collect::<Vec<_>>());
+        if is_machine {
+            found.extend([Word::States, Word::InState].map(word));
+        } else if types.host_kind(ty) == Some(HostKind::Behaviour) {
+            found.push(word(Word::Done));
         }
         for (function, id) in self.schema().functions.iter().zip(0..) {
-            if function.form == CallForm::Method && self.takes_receiver(function, ty) {
+            if function.form == CallForm::Method && types.accepts_receiver(function, ty) {
                 found.push(named(function.name.clone(), Symbol::Native(NativeId(id))));
             }
         }
         found
-    }
-
-    fn takes_receiver(&mut self, method: &NativeFunction, ty: Type) -> bool {
-        let types = &mut self.checker.program.types;
-        let (ty, generics) = match types.kind(ty) {
-            TypeKind::Machine(_) => (Type::ENTITY, [Type::ENTITY; Generic::COUNT]),
-            TypeKind::List(element) | TypeKind::Optional(element) => (ty, [element; Generic::COUNT]),
-            TypeKind::Map(key, value) => (ty, [value, value, key]),
-            _ => (ty, [ty; Generic::COUNT]),
-        };
-        method.parameters.first().is_some_and(|receiver| types.instantiate(&receiver.ty, &generics) == ty)
     }
 
     fn root_members(&self, machine: MachineId) -> impl Iterator<Item = Named> + use<> {
@@ -134,7 +160,7 @@ impl Session<'_> {
         let scopes: Vec<Scope> = match (kind, written) {
             (PathKind::Import, _) => Vec::new(),
             (PathKind::State, []) => self.checker.outward(scope).collect(),
-            (_, []) => vec![file],
+            (_, []) => self.checker.outward(file).collect(),
             (PathKind::State, _) => match self.resolve(scope, &Path(written.into()), kind) {
                 Some(Symbol::State(state)) => vec![self.checker.state_scope(state)],
                 _ => Vec::new(),
@@ -152,7 +178,7 @@ impl Session<'_> {
             found.extend(values.into_iter().filter(|it| matches!(it.symbol, Symbol::Import(_))));
         }
         found.retain(|it| match (kind, it.symbol) {
-            (PathKind::Machine, Symbol::Type(ty)) => self.program().types.is_handle(ty),
+            (PathKind::Machine, Symbol::Type(ty)) => self.is_spawned(ty),
             (PathKind::Machine | PathKind::Type, Symbol::Behaviour(_)) | (PathKind::Behaviour, Symbol::Type(_)) => {
                 false
             }
@@ -163,9 +189,7 @@ impl Session<'_> {
 
     /// What `scopes` declare, in their order and then in written order. An earlier scope hides a later one's name.
     fn declared_in(&self, scopes: &[Scope], kinds: &[Kind]) -> Vec<Named> {
-        let Some(file) = scopes.first().map(|scope| scope.file) else { return Vec::new() };
-        let entries =
-            self.checker.names.declared.iter().filter(|(key, _)| key.0.file == file && kinds.contains(&key.1));
+        let entries = self.checker.names.declared.iter().filter(|(key, _)| kinds.contains(&key.1));
         let mut found: Vec<_> = entries
             .filter_map(|((scope, kind, name), (declared, span))| {
                 Some(((scopes.iter().position(|it| it == scope)?, *span, name), *kind, declared.symbol()?))
@@ -204,7 +228,7 @@ impl Session<'_> {
             _ => file,
         };
         let name = program.types.show(ty);
-        if declared == file || declared.0 as usize >= self.file_count() {
+        if declared == file || declared == FileId::HOST {
             return Some(name.to_string());
         }
         let values = self.declared_in(&[Scope::of_file(file)], &[Kind::Value]);

@@ -15,7 +15,7 @@ pub use signature::*;
 use super::names::Declared;
 use super::*;
 use crate::graph::{OutputId, Source};
-use crate::schema::NativeId;
+use crate::schema::{HostField, HostKind, HostType, NativeId};
 use crate::script::Constant;
 use crate::source::FileId;
 use crate::types::{Type, TypeKind};
@@ -99,7 +99,7 @@ impl Declared {
     }
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
     /// The type of the value that a symbol holds or, called, gives. The error type if it has none, or it varies.
     pub fn value_type(&mut self, symbol: Symbol) -> Type {
         match symbol {
@@ -120,14 +120,8 @@ impl Session<'_> {
             Symbol::Case(id, _) => program.types.intern(TypeKind::Enum(id)),
             Symbol::Native(id) => program.types.instantiate(&schema.functions[id.0 as usize].result, &varies),
             Symbol::Constant(index) => program.types.instantiate(&schema.constants[index as usize].ty, &varies),
-            Symbol::Property(property) => match property {
-                Property::Name => Type::STRING,
-                Property::Position | Property::Scale => Type::VEC3,
-                Property::Rotation => Type::QUAT,
-                Property::Parent => program.types.optional(Type::ENTITY),
-                Property::Alive | Property::Failed | Property::Finished => Type::BOOL,
-                Property::TimeScale => Type::FLOAT,
-            },
+            Symbol::Property(property) => program.types.property_type(property),
+            Symbol::Mount(id) => program[program[id].behaviour].host.map_or(Type::ERROR, |object| program[object].ty),
             Symbol::Clock(Clock::Frame) | Symbol::Word(Word::Count) => Type::INT,
             Symbol::Clock(_) | Symbol::Component(..) => Type::FLOAT,
             Symbol::Word(Word::Done | Word::InState | Word::Received) => Type::BOOL,
@@ -171,7 +165,35 @@ impl Session<'_> {
             },
             _ => return None,
         };
-        ((location.file.0 as usize) < project.files.len()).then_some(location)
+        (location.file != FileId::HOST).then_some(location)
+    }
+
+    /// The registry's entry for a type, message or behaviour of the host.
+    pub fn host_type(&self, symbol: Symbol) -> Option<&'a HostType> {
+        let program = self.program();
+        let (name, location) = match symbol {
+            Symbol::Type(ty) => match program.types.kind(ty) {
+                TypeKind::Record(id) => (&program.types[id].name, &program.types[id].location),
+                TypeKind::Enum(id) => (&program.types[id].name, &program.types[id].location),
+                TypeKind::Host(id) => return self.schema().host_type(&program.types[id].name),
+                _ => return None,
+            },
+            Symbol::Message(id) => (&program.message_record(id).name, &program.message_record(id).location),
+            Symbol::Behaviour(id) => (&program[program[id].root].name, &program[program[id].root].location),
+            _ => return None,
+        };
+        (location.file == FileId::HOST).then(|| self.schema().host_type(name))?
+    }
+
+    /// The registry's entry for a field or case of one of the host's types.
+    pub fn host_field(&self, symbol: Symbol) -> Option<&'a HostField> {
+        let types = &self.program().types;
+        let (name, location, index) = match symbol {
+            Symbol::Field(id, index) => (&types[id].name, &types[id].location, index),
+            Symbol::Case(id, index) => (&types[id].name, &types[id].location, index),
+            _ => return None,
+        };
+        (location.file == FileId::HOST).then(|| self.schema().host_type(name)?.fields.get(index as usize))?
     }
 
     /// Runs look-ups whose faults nobody will see, without spending the checker's ration of suggestions on them.

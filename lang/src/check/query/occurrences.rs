@@ -200,6 +200,13 @@ impl Finder<'_, '_> {
         Span { start: span.end - name.len() as u32, end: span.end }
     }
 
+    /// The `kind` of `node "kind"`.
+    fn quoted(&self, span: Span) -> Span {
+        let mut pieces = self.text.get(span.range()).unwrap_or_default().split('"').map(|piece| piece.len() as u32);
+        let start = span.start + pieces.next().unwrap_or(0) + 1;
+        Span { start, end: start + pieces.next().unwrap_or(0) }
+    }
+
     fn node(&mut self, body: BodyId, graph: &FlowGraph, id: NodeId) {
         let node = &graph[id];
         let span = match &node.kind {
@@ -208,6 +215,7 @@ impl Finder<'_, '_> {
             NodeKind::Field { field: ident, .. }
             | NodeKind::Method { method: ident, .. }
             | NodeKind::Call { function: ident, .. } => ident.span,
+            NodeKind::Custom(_) => self.quoted(node.span),
             NodeKind::Spawn { .. } | NodeKind::Send { .. } => Span::default(),
             _ => return,
         };
@@ -234,6 +242,9 @@ impl Finder<'_, '_> {
             Meaning::Namespace(Namespace::Type(ty)) => Symbol::Type(ty),
             Meaning::Namespace(Namespace::Mount(mount)) => Symbol::Mount(mount),
             Meaning::Namespace(Namespace::Time) => Symbol::Word(Word::Time),
+            // The name of a host's behaviour stands for its object.
+            Meaning::MountVariable(mount, _) if body.graph[node].inputs.is_empty() => Symbol::Mount(mount),
+            Meaning::HostField(id, index) => Symbol::Field(program.types[id].record, index),
             Meaning::Variable(id) | Meaning::HandleVariable(id) | Meaning::MountVariable(_, id) => Symbol::Variable(id),
             Meaning::Constant(index) => Symbol::Constant(index),
             Meaning::EnumCase(index) => match body.receiver(node) {
@@ -246,7 +257,7 @@ impl Finder<'_, '_> {
             },
             Meaning::Property(property) => Symbol::Property(property),
             Meaning::Clock(clock) => Symbol::Clock(clock),
-            Meaning::Done(_) | Meaning::MountDone(_) => Symbol::Word(Word::Done),
+            Meaning::Done(_) | Meaning::MountDone(_) | Meaning::HostDone(_) => Symbol::Word(Word::Done),
             Meaning::Call(ref call) => match call.callee {
                 Callee::Function(id) | Callee::HandleFunction(id) | Callee::MountFunction(_, id) => {
                     Symbol::Function(id)

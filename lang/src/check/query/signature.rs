@@ -41,11 +41,15 @@ impl Session<'_> {
     pub fn signature(&mut self, project: &Project, callee: Symbol) -> Option<Signature> {
         let program = self.program();
         let of_fields = |fields: &[Field], symbol: &dyn Fn(u32) -> Option<Symbol>| {
-            fields.iter().zip(0..).map(|(field, index)| self.parameter(project, field, symbol(index))).collect()
+            let shown = fields.iter().zip(0..).filter(|(field, _)| !field.name.is_empty());
+            shown.map(|(field, index)| self.parameter(project, field, symbol(index))).collect()
         };
         let of_record = |id: RecordId| of_fields(&program.types[id].fields, &|index| Some(Symbol::Field(id, index)));
         let of_machine = |id: MachineId| {
-            let Machine { parameters, root, .. } = &program[id];
+            let Machine { parameters, root, host, .. } = &program[id];
+            if let Some(TypeKind::Host(id)) = host.map(|object| program.types.kind(program[object].ty)) {
+                return of_record(program.types[id].record);
+            }
             let scope = self.checker.state_scope(*root);
             of_fields(parameters, &|index| {
                 self.checker.names.own(scope, Kind::Value, &parameters[index as usize].name)?.symbol()
@@ -63,6 +67,7 @@ impl Session<'_> {
             Symbol::Behaviour(id) => of_machine(id),
             Symbol::Type(ty) => match program.types.kind(ty) {
                 TypeKind::Record(id) => of_record(id),
+                TypeKind::Host(id) => of_record(program.types[id].record),
                 TypeKind::Machine(id) => of_machine(id),
                 TypeKind::Entity => Property::OF_NEW_ENTITY.iter().map(|&it| self.entity_parameter(it)).collect(),
                 _ => return None,
@@ -84,6 +89,10 @@ impl Session<'_> {
         let mut written = format!("{by_ref}{}: {}", field.name, program.types.show(field.ty));
         if let Some(default) = field.default {
             written += &format!(" = {}", self.short_text(project, default).unwrap_or("…"));
+        } else if field.is_optional {
+            let default = symbol.and_then(|symbol| self.host_field(symbol)).map(|field| &field.default);
+            let default = default.filter(|value| value.is_number() || value.is_boolean() || value.is_string());
+            written += &format!(" = {}", default.map_or("…".into(), ToString::to_string));
         }
         SignatureParameter { name: field.name.clone(), ty: field.ty, written, symbol }
     }
@@ -116,7 +125,7 @@ impl Session<'_> {
     }
 
     /// What a node of a checked body may be calling, whether or not its arguments fit. Overloads give several.
-    pub(super) fn callees(&mut self, body: BodyId, node: NodeId) -> Vec<Symbol> {
+    pub(super) fn callees(&self, body: BodyId, node: NodeId) -> Vec<Symbol> {
         let Body { ref graph, scope, .. } = self.program()[body];
         let graph = graph.clone();
         let (name, candidates) = match &graph[node].kind {
@@ -131,6 +140,11 @@ impl Session<'_> {
                 return natives.iter().map(|&id| Symbol::Native(id)).chain(words).collect();
             }
             NodeKind::Method { method, .. } => (&method.name, self.members(self.program()[body].receiver(node))),
+            NodeKind::Custom(custom) => {
+                let natives =
+                    [CallForm::Node, CallForm::Function].map(|form| self.checker.names.natives(form, &custom.kind));
+                return natives.concat().into_iter().map(Symbol::Native).collect();
+            }
             kind @ (NodeKind::Spawn { .. } | NodeKind::Send { .. } | NodeKind::WaitOn { .. }) => {
                 return parts::of_node(kind)
                     .into_iter()

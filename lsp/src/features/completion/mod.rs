@@ -6,6 +6,7 @@ mod keywords;
 pub(super) use imports::importable;
 use versa_lang::check::query::{Arguments, Cursor, Named, PathKind, Position, Symbol};
 use versa_lang::check::{EnumId, Namespace, query};
+use versa_lang::schema::CallForm;
 use versa_lang::source::Span;
 use versa_lang::syntax::{Lexeme, LexemeKind, lexemes};
 use versa_lang::types::{Grade, Type, TypeKind};
@@ -120,6 +121,7 @@ impl List<'_, '_, '_> {
                     self.add(Rank::Exact, &field.name, Kind::VARIABLE, None).detail = Some(field.written.clone());
                 }
             }
+            (Position::Statement, _) => self.add_host_nodes(),
             (Position::Value, Some(call)) if starts_argument => self.add_argument_names(call),
             _ => {}
         }
@@ -172,9 +174,26 @@ impl List<'_, '_, '_> {
         }
     }
 
+    /// A node with several exits has a statement of its own, with an arm for each.
+    fn add_host_nodes(&mut self) {
+        let schema = self.view.session.schema();
+        for node in schema.functions.iter().filter(|function| function.form == CallForm::Node) {
+            let exits =
+                node.exit_type().and_then(|ty| schema.host_type(&ty.to_string())).map_or(&[][..], |it| &it.fields);
+            let arms: String =
+                exits.iter().zip(2..).map(|(exit, stop)| format!("\t{} => {{${stop}}}\n", exit.name)).collect();
+            let label = format!("node {:?}", node.name);
+            let snippet = self.snippets.then(|| format!("{label}($1) {{\n{arms}}}"));
+            let item = self.add(Rank::Other, &label, Kind::FUNCTION, snippet);
+            item.detail = Some(node.to_string());
+            item.documentation = Some(Documentation::MarkupContent(describe::markdown(node.doc.to_string())));
+        }
+    }
+
     fn add_cases(&mut self, id: EnumId, ty: Type) {
         let Some(owner) = self.view.session.spell_type(self.view.file, ty) else { return };
-        for case in self.view.session.members(query::Owner::Namespace(Namespace::Enum(id))) {
+        let members = self.view.session.members(query::Owner::Namespace(Namespace::Enum(id)));
+        for case in members.iter().filter(|member| matches!(member.symbol, Symbol::Case(..))) {
             self.add_symbol(&format!("{owner}.{}", case.name), case.symbol, &Position::Value);
         }
     }
@@ -187,7 +206,8 @@ impl List<'_, '_, '_> {
                 (signature.as_ref().is_some_and(|it| !it.parameters.is_empty()), false)
             }
             Position::Path(kind, _) => (*kind == PathKind::Machine, false),
-            _ => (true, !matches!(class, Class::Enum | Class::BuiltInType)),
+            _ if let Symbol::Type(ty) = symbol => [self.view.session.is_constructed(ty); 2].into(),
+            _ => (true, true),
         };
         let call = signature.as_ref().filter(|_| is_called && self.adds_parentheses);
         let snippet = call.map(|it| format!("{name}({})", if it.parameters.is_empty() { "" } else { "$0" }));

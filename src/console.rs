@@ -9,6 +9,8 @@ use versa_lang::diagnostic::{Diagnostic, Renderer};
 use versa_lang::source::{FileId, SourceFile, Span};
 use versa_runtime::{Event, Fault, FaultReport, Host, Level, Trace, Warning};
 
+use crate::launch::Additions;
+
 /// How many diagnostics of one run are drawn. A file of noise can have a million.
 const MOST_DIAGNOSTICS: usize = 100;
 
@@ -85,11 +87,22 @@ pub struct Console {
     /// How often each place has had a run-time error or a warning.
     repeats: HashMap<(FileId, Span), usize>,
     traced_frame: Option<u64>,
+    additions: Additions,
 }
 
 impl Console {
     pub fn new(files: Vec<Arc<SourceFile>>) -> Console {
-        Console { renderer: renderer(files), repeats: HashMap::new(), traced_frame: None }
+        Console {
+            renderer: renderer(files),
+            repeats: HashMap::new(),
+            traced_frame: None,
+            additions: Additions::default(),
+        }
+    }
+
+    /// Lets a run-time error in a value of the command line name that argument.
+    pub fn with_additions(self, additions: Additions) -> Console {
+        Console { additions, ..self }
     }
 
     fn is_worth_showing(&mut self, location: &versa_lang::diagnostic::Location) -> bool {
@@ -111,7 +124,11 @@ impl Host for Console {
         Ok(())
     }
 
-    fn fault(&mut self, report: FaultReport) {
+    fn fault(&mut self, mut report: FaultReport) {
+        if let Some(argument) = self.additions.argument_at(report.location()) {
+            return error(&format!("error[{}]: {}\n  in `{argument}`\n", report.fault.kind().code(), report.fault));
+        }
+        report.stack.retain(|call| self.additions.argument_at(&call.location).is_none());
         if self.is_worth_showing(report.location()) {
             error(&report.render(&mut self.renderer));
         }

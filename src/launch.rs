@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use versa_lang::check::{BodyId, Checked, MachineId, VariableId, VariableRole};
-use versa_lang::diagnostic::{Diagnostic, nearest};
+use versa_lang::diagnostic::{Code, Diagnostic, Location, nearest};
 use versa_lang::graph::FlowGraph;
 use versa_lang::project::Project;
 use versa_lang::script::{Item, ItemKind, Name};
@@ -32,6 +32,7 @@ pub struct Request<'a> {
 pub struct Launch {
     pub program: Arc<Program>,
     pub start: Start,
+    pub additions: Additions,
 }
 
 pub enum Start {
@@ -42,6 +43,58 @@ pub enum Start {
         spawn: BodyId,
         deliveries: Vec<BodyId>,
     },
+}
+
+/// The declarations that the command line adds to a file. Their spans lie past the file's end, one after another,
+/// so a fault's place tells which argument it is in.
+#[derive(Default)]
+pub struct Additions {
+    file: FileId,
+    end: usize,
+    /// Each argument as it was given, and where its declaration starts.
+    arguments: Vec<(usize, String)>,
+}
+
+impl Additions {
+    fn to(project: &Project, file: FileId) -> Additions {
+        Additions { file, end: project.source(file).text.as_ref().map_or(0, String::len), arguments: Vec::new() }
+    }
+
+    /// One declaration, into which `argument` has been put.
+    fn parse(&mut self, declaration: &str, argument: &str) -> Result<Declaration, Failure> {
+        let start = self.end + 1;
+        self.arguments.push((start, argument.into()));
+        self.end = start + declaration.len();
+        let (mut script, diagnostics) = versa_lang::lower::read_text(&(" ".repeat(start) + declaration), self.file);
+        match script.items.pop() {
+            Some(item) if script.items.is_empty() && diagnostics.is_empty() => Ok(item),
+            _ => Err(Failure::Usage(match diagnostics.first() {
+                Some(cause) => explain(argument, cause),
+                None => format!("in `{argument}`: this is not one value or message"),
+            })),
+        }
+    }
+
+    pub fn argument_at(&self, location: &Location) -> Option<&str> {
+        let found = self.arguments.iter().rfind(|(start, _)| *start <= location.span.start as usize);
+        found.filter(|_| location.file == self.file).map(|(_, argument)| argument.as_str())
+    }
+
+    /// Shows the warnings about the arguments, and gives the first error.
+    fn report(&self, diagnostics: &[Diagnostic]) -> Result<(), Failure> {
+        for diagnostic in diagnostics {
+            match self.argument_at(&diagnostic.location) {
+                argument if diagnostic.is_error() => {
+                    return Err(Failure::Usage(explain(argument.unwrap_or("--set"), diagnostic)));
+                }
+                Some(argument) if diagnostic.code != Code::UnusedVariable => {
+                    console::error(&format!("warning: {}\n", explain(argument, diagnostic)));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
 }
 
 pub fn new_world(program: &Arc<Program>, settings: Settings, project: &Project) -> Result<World, Failure> {
@@ -65,9 +118,10 @@ pub fn prepare(workspace: &mut Workspace, request: &Request) -> Result<Launch, F
     let machine = choose_machine(checked, file, &project.source(file).name, request)?;
     let name = machine.map(|machine| checked[checked[machine].root].name.clone());
 
+    let mut additions = Additions::to(project, file);
     let items = &mut project.files[file.0 as usize].script.items;
     for (variable, value) in request.settings {
-        set(items, checked, find_variable(checked, file, machine, variable)?, value)?;
+        set(items, &mut additions, checked, find_variable(checked, file, machine, variable)?, value)?;
     }
     if let Some((name, machine)) = name.as_ref().zip(machine) {
         let is_set = |parameter: &Name| request.settings.iter().any(|(name, _)| name == parameter);
@@ -77,15 +131,18 @@ pub fn prepare(workspace: &mut Workspace, request: &Request) -> Result<Launch, F
                 "`{name}` needs a value for `{parameter}`; add --set {parameter}=VALUE"
             )));
         }
-        items.push(parse(&format!("var {SPAWNED}: {name}?"), name)?);
-        items.push(parse(&format!("test \"\" {{ {SPAWNED} = spawn {name}() }}"), name)?);
-        for (_, message) in request.deliveries {
-            items.push(parse(&format!("test \"\" {{ send {message} to {SPAWNED} }}"), message)?);
+        let spawn = format!("spawn {name}()");
+        items.push(additions.parse(&format!("var {SPAWNED}: {name}?"), &spawn)?);
+        items.push(additions.parse(&format!("test \"\" {{ {SPAWNED} = {spawn} }}"), &spawn)?);
+        for (frame, message) in request.deliveries {
+            let send = format!("test \"\" {{ send {message} to ({SPAWNED} as {name}) }}");
+            items.push(additions.parse(&send, &format!("--send {frame}:{message}"))?);
         }
     }
     if name.is_some() || !request.settings.is_empty() {
         let (changed, diagnostics) = Program::new(project, &registry);
-        program = changed.ok_or_else(|| wrong_argument("--set or --send", &diagnostics))?;
+        additions.report(&diagnostics)?;
+        program = changed.ok_or(Failure::Script)?;
     }
 
     let checked = program.checked();
@@ -97,7 +154,7 @@ pub fn prepare(workspace: &mut Workspace, request: &Request) -> Result<Launch, F
         }
         (None, main) => Start::Main(checked[main.expect("without a machine there is a `main`")].body),
     };
-    Ok(Launch { program: Arc::new(program), start })
+    Ok(Launch { program: Arc::new(program), start, additions })
 }
 
 /// The machine to spawn, or none to call `main`.
@@ -155,16 +212,21 @@ fn find_variable(
 }
 
 /// Replaces a variable's first value, or a parameter's default. The type stays as it is.
-fn set(items: &mut [Declaration], checked: &Checked, variable: VariableId, value: &str) -> Result<(), Failure> {
+fn set(
+    items: &mut [Declaration],
+    additions: &mut Additions,
+    checked: &Checked,
+    variable: VariableId,
+    value: &str,
+) -> Result<(), Failure> {
     let variable = &checked[variable];
     // A shell takes the quotes off a string, so one is taken as it stands unless it still has them.
     let is_bare_text = checked.types.without_optional(variable.ty) == Type::STRING && !value.starts_with('"');
-    let quoted = || {
-        format!("\"{}\"", value.escape_default().to_string().replace("\\'", "'").replace('{', "{{").replace('}', "}}"))
-    };
-    let written = if is_bare_text { quoted() } else { value.into() };
+    let written = if is_bare_text { quoted(value) } else { value.into() };
     let ty = checked.types.show(variable.ty);
-    let ItemKind::Variable(new) = parse(&format!("var x: {ty} = {written}"), value)?.kind else { return Ok(()) };
+    let declaration =
+        additions.parse(&format!("var x: {ty} = {written}"), &format!("--set {}={value}", variable.name))?;
+    let ItemKind::Variable(new) = declaration.kind else { return Ok(()) };
 
     let owner = variable.scope.state.map(|root| &checked[root].name);
     let machine =
@@ -206,20 +268,14 @@ fn is_imported(checked: &Checked, ty: Type, file: FileId) -> bool {
     }
 }
 
-/// One declaration, into which `argument` has been put.
-fn parse(text: &str, argument: &str) -> Result<Declaration, Failure> {
-    let (mut script, diagnostics) = versa_lang::lower::read_text(text, FileId(0));
-    match script.items.pop() {
-        Some(item) if script.items.is_empty() && diagnostics.is_empty() => Ok(item),
-        _ => Err(wrong_argument(&format!("`{argument}`"), &diagnostics)),
-    }
+/// Text as a string literal.
+fn quoted(text: &str) -> String {
+    let mut literal = String::from('"');
+    versa_lang::syntax::literal::escape(text, &mut literal);
+    literal + "\""
 }
 
-fn wrong_argument(what: &str, diagnostics: &[Diagnostic]) -> Failure {
-    let cause = diagnostics.iter().find(|diagnostic| diagnostic.is_error());
-    let help = cause.and_then(|cause| cause.help.as_ref()).map(|help| format!("; {help}")).unwrap_or_default();
-    Failure::Usage(format!(
-        "in {what}: {}{help}",
-        cause.map_or("this is not one value or message", |cause| &cause.message)
-    ))
+fn explain(argument: &str, cause: &Diagnostic) -> String {
+    let help = cause.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+    format!("in `{argument}`: {}{help}", cause.message)
 }

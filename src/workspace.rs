@@ -1,13 +1,15 @@
 //! Finds the scripts that a command was given, and the projects that they belong to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use versa_lang::check::{BodyId, Callee, Checked, Meaning};
 use versa_lang::config::{self, Config};
-use versa_lang::diagnostic::{Code, Diagnostic};
+use versa_lang::diagnostic::{Code, Diagnostic, Location};
 use versa_lang::project::{Disk, EXTENSIONS, FileSystem, Project};
-use versa_lang::schema::Schema;
+use versa_lang::schema::{NativeId, Schema};
 use versa_lang::source::FileId;
+use versa_lang::types::Step;
 use versa_runtime::{Program, Registry};
 
 use crate::Failure;
@@ -110,22 +112,78 @@ impl Workspace {
         self.host.as_ref().unwrap_or(standard.schema())
     }
 
+    /// Without sound settings the host's names are unknown, and an error for each use of one would bury the cause.
+    fn has_faulty_settings(&self) -> bool {
+        self.project.diagnostics.iter().any(|fault| matches!(fault.code, Code::InvalidConfig | Code::InvalidRegistry))
+    }
+
+    /// The faults of the scripts and the settings.
+    pub fn check(&self, standard: &Registry) -> Vec<Diagnostic> {
+        if self.has_faulty_settings() {
+            return self.project.diagnostics.clone();
+        }
+        let (checked, diagnostics) = versa_lang::check::check(&self.project, self.schema(standard));
+        // The process is about to end, so freeing a large project node by node would be wasted time.
+        std::mem::forget(checked);
+        diagnostics
+    }
+
     /// Compiles the scripts with the standard library. What only the host has is an error that says so.
     pub fn compile(&self, standard: &Registry) -> (Option<Program>, Vec<Diagnostic>) {
+        if self.has_faulty_settings() {
+            return (None, self.project.diagnostics.clone());
+        }
         let Some((host, file)) = self.host.as_ref().zip(self.config.registry.as_ref()) else {
             return Program::new(&self.project, standard);
         };
-        let (_, mut diagnostics) = versa_lang::check::check(&self.project, host);
+        let (checked, mut diagnostics) = versa_lang::check::check(&self.project, host);
         if diagnostics.iter().any(Diagnostic::is_error) {
             return (None, diagnostics);
         }
         let (program, without_host) = Program::new(&self.project, standard);
-        diagnostics.extend(without_host.into_iter().filter(Diagnostic::is_error).map(|error| {
+        let (too_large, unknown): (Vec<_>, Vec<_>) =
+            without_host.into_iter().filter(Diagnostic::is_error).partition(|it| it.code == Code::LimitExceeded);
+        let mut needs: Vec<_> = unknown.into_iter().map(|error| (error.location, error.message)).collect();
+        if needs.is_empty() {
+            needs = host_overloads(&checked, host, standard.schema());
+        }
+        let program = program.filter(|_| needs.is_empty());
+        diagnostics.extend(too_large);
+        diagnostics.extend(needs.into_iter().map(|(location, label)| {
             let message =
                 format!("this needs the game that `{}` describes, and `versa` runs scripts without it", file.display());
             let help = "run the script inside the game; `versa check` works without it";
-            Diagnostic::error(Code::MissingHost, error.location, message).label(error.message).help(help)
+            Diagnostic::error(Code::MissingHost, location, message).label(label).help(help)
         }));
         (program, diagnostics)
     }
+}
+
+/// Where the game would run a function or conversion of its own, and the standard library would silently run another.
+fn host_overloads(checked: &Checked, host: &Schema, standard: &Schema) -> Vec<(Location, String)> {
+    let standard: HashSet<String> = standard.functions.iter().map(ToString::to_string).collect();
+    let signatures: Vec<String> = host.functions.iter().map(ToString::to_string).collect();
+    let mut found = Vec::new();
+    for body in BodyId::all(checked) {
+        let (graph, typed) = (&checked[body].graph, &checked[body].typed);
+        for node in graph.ids() {
+            let called = match &typed.node(node).meaning {
+                Meaning::Operator(id) => Some(*id),
+                Meaning::Call(call) if let Callee::Native(id, _) = call.callee => Some(id),
+                _ => None,
+            };
+            let conversions = (0..graph[node].inputs.len()).filter_map(|input| {
+                let pin = typed.input(node, input);
+                let Step::Host(id, _) = checked.types.conversion(pin.from, pin.to)?.step else { return None };
+                Some((id, Some(input)))
+            });
+            for (NativeId(id), input) in called.map(|id| (id, None)).into_iter().chain(conversions) {
+                let signature = &signatures[id as usize];
+                if !standard.contains(signature) {
+                    found.push((checked.locate(body, node, input), format!("this is the game's `{signature}`")));
+                }
+            }
+        }
+    }
+    found
 }

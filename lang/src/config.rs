@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use petgraph::graph::DiGraph;
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use crate::diagnostic::{Code, Diagnostic, Location, nearest};
@@ -21,7 +23,7 @@ pub struct Config {
 
 /// What a running script may use. Going past a limit is a run-time error.
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table, written `[limits]`")]
 pub struct Limits {
     /// The work that one machine may do in one frame, in about one unit for each operation.
     pub work_per_frame: u64,
@@ -53,7 +55,7 @@ impl Project {
 
     /// Reads the host's registry file, if the settings name one. A fault in it becomes one of the diagnostics too.
     pub fn read_registry(&mut self, files: &dyn FileSystem, root: &Path, config: &Config) -> Option<Schema> {
-        self.read_setting(files, &root.join(config.registry.as_ref()?), Code::InvalidRegistry, Schema::from_json)
+        self.read_setting(files, &root.join(config.registry.as_ref()?), Code::InvalidRegistry, parse_registry)
     }
 
     fn read_setting<T>(
@@ -69,7 +71,7 @@ impl Project {
                 Ok(setting) => return Some(setting),
                 Err(fault) => (Some(text), *fault),
             },
-            Ok(Err(undecodable)) => (Some(undecodable.readable), undecodable.diagnostic),
+            Ok(Err(undecodable)) => (Some(undecodable.readable), Diagnostic { code, ..undecodable.diagnostic }),
             Err(error) => {
                 let fault = Diagnostic::error(
                     code,
@@ -84,6 +86,28 @@ impl Project {
     }
 }
 
+/// A schema that any script can be checked against. A fault of its types would otherwise have no file to be shown in.
+fn parse_registry(text: &str, file: FileId) -> Result<Schema, Box<Diagnostic>> {
+    let schema = Schema::from_json(text, file)?;
+    let problem = circular_type(&schema).map(|name| format!("`{name}` is its own ancestor")).or_else(|| {
+        let (_, faults) = crate::check::check(&Project::default(), &schema);
+        faults.into_iter().find(Diagnostic::is_error).map(|fault| fault.message)
+    });
+    let Some(problem) = problem else { return Ok(schema) };
+    let fault = Diagnostic::error(Code::InvalidRegistry, Location::new(file, Span::default()), problem);
+    Err(fault.help("correct the type in the game, and export the file again").into())
+}
+
+/// A type that its parents and interfaces lead back to.
+fn circular_type(schema: &Schema) -> Option<&str> {
+    let mut graph = DiGraph::<&str, ()>::new();
+    let nodes: FxHashMap<_, _> = schema.types.iter().map(|host| (&host.name, graph.add_node(&host.name))).collect();
+    for host in &schema.types {
+        graph.extend_with_edges(host.parent.iter().chain(&host.interfaces).map(|up| (nodes[&host.name], nodes[up])));
+    }
+    petgraph::algo::toposort(&graph, None).err().map(|cycle| graph[cycle.node_id()])
+}
+
 impl Config {
     pub fn parse(text: &str, file: FileId) -> Result<Config, Box<Diagnostic>> {
         toml::from_str(text).map_err(|error| {
@@ -92,13 +116,17 @@ impl Config {
             // serde words it as: unknown field `key`, expected one of `a`, `b`.
             let mut quoted = error.message().split('`').skip(1).step_by(2);
             let Some(key) = quoted.next().filter(|_| error.message().starts_with("unknown field")) else {
-                return diagnostic(error.message().trim_end()).help("correct the value or the TOML here").into();
+                let message = (error.message().trim_end())
+                    .replace("expected u64", "expected a whole number that isn't negative")
+                    .replace("expected u32", &format!("expected a whole number from 0 to {}", u32::MAX));
+                return diagnostic(&message).help("correct the value or the TOML here").into();
             };
             let known: Vec<&str> = quoted.collect();
             let unknown = diagnostic(&format!("unknown key `{key}`"));
             let in_limits = || toml::from_str::<Limits>(&format!("{key} = 1")).is_ok();
             Box::new(match nearest(key, &known).or_else(|| known.iter().find(|name| name.contains(key))) {
                 Some(name) => unknown.help(format!("did you mean `{name}`?")).fix(span, *name),
+                None if key == "registry" => unknown.help("move it above `[limits]`"),
                 None if in_limits() => unknown.help("put it under `[limits]`"),
                 None => unknown.help(format!("the keys here are `{}`", known.join("`, `"))),
             })

@@ -15,6 +15,7 @@ pub struct Arguments {
     /// Scripts, or folders to search for them
     #[arg(default_value = ".")]
     paths: Vec<PathBuf>,
+    /// How to show the faults
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     /// End with status 1 on a warning too
@@ -34,7 +35,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let registry = Registry::standard();
     let (mut errors, mut warnings) = (0, 0);
     for workspace in Workspace::load_all(&arguments.paths)? {
-        let (checked, diagnostics) = versa_lang::check::check(&workspace.project, workspace.schema(&registry));
+        let diagnostics = workspace.check(&registry);
         match arguments.format {
             Format::Text => console::show_diagnostics(workspace.project.sources(), &diagnostics),
             Format::Json => diagnostics.iter().for_each(|it| console::line(&json(&workspace.project, it))),
@@ -42,7 +43,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         let found = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
         (errors, warnings) = (errors + found, warnings + diagnostics.len() - found);
         // The process is about to end, so freeing a large project node by node would be wasted time.
-        std::mem::forget((checked, workspace));
+        std::mem::forget(workspace);
     }
     if arguments.format == Format::Text && errors + warnings > 0 {
         console::error(&format!("{}, {}\n", counted(errors, "error"), counted(warnings, "warning")));

@@ -3,6 +3,7 @@ use std::time::{Duration, Instant};
 
 use versa_runtime::{Settings, World};
 
+use crate::console::Console;
 use crate::launch::{self, Launch, Request, Start};
 use crate::workspace::Workspace;
 use crate::{Failure, Outcome, console};
@@ -49,20 +50,29 @@ fn setting(text: &str) -> Result<(String, String), String> {
 
 fn delivery(text: &str) -> Result<(u64, String), String> {
     let parsed = text.split_once(':').and_then(|(frame, message)| Some((frame.trim().parse().ok()?, message.into())));
-    parsed.ok_or("write it as FRAME:MESSAGE(ARGS), such as 10:Hit(25)".into())
+    match parsed {
+        Some((0, _)) => Err("frames are counted from 1".into()),
+        parsed => parsed.ok_or("write it as FRAME:MESSAGE(ARGS), such as 10:Hit(25)".into()),
+    }
 }
 
 pub fn run(mut arguments: Arguments) -> Outcome {
     let mut workspace = Workspace::load_one(&arguments.file)?;
     arguments.deliveries.sort_by_key(|(frame, _)| *frame);
+    if let Some(((frame, message), frames)) = arguments.deliveries.last().zip(arguments.frames)
+        && *frame > frames
+    {
+        return Err(Failure::Usage(format!("`--send {frame}:{message}` comes too late for `--frames {frames}`")));
+    }
     let request = Request {
         machine: arguments.machine.as_deref(),
         settings: &arguments.settings,
         deliveries: &arguments.deliveries,
     };
-    let Launch { program, start } = launch::prepare(&mut workspace, &request)?;
+    let Launch { program, start, additions } = launch::prepare(&mut workspace, &request)?;
     let settings = Settings { limits: workspace.config.limits, seed: arguments.seed, trace: arguments.trace };
-    let mut world = launch::new_world(&program, settings, &workspace.project)?;
+    let host = Console::new(workspace.project.sources()).with_additions(additions);
+    let mut world = launch::new_world_with(&program, settings, host)?;
     world.start(workspace.entries[0]).map_err(|_| Failure::Script)?;
     match start {
         Start::Main(main) => {

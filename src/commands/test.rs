@@ -25,6 +25,7 @@ pub struct Arguments {
     /// Run only the tests with exactly this name; it may be given several times
     #[arg(long = "name", value_name = "NAME")]
     names: Vec<String>,
+    /// How to show the results
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     /// The seed of the random numbers

@@ -20,7 +20,7 @@ macro_rules! vector {
         $library.constant(concat!($name, ".X"), "One along the x axis.", <$ty>::X);
         $library.constant(concat!($name, ".Y"), "One along the y axis.", <$ty>::Y);
 
-        let doc = "Works on each component.";
+        let doc = "Arithmetic on each component.";
         fast($library.operator("+", doc, |a: $ty, b: $ty| a + b), Primitive::AddVec3);
         fast($library.operator("-", doc, |a: $ty, b: $ty| a - b), Primitive::SubtractVec3);
         $library.operator("-", doc, |v: $ty| -v);

@@ -25,7 +25,7 @@ pub(crate) struct Exports {
 
 pub(crate) fn unknown<'n>(what: &str, name: &str, known: impl Iterator<Item = &'n Name>) -> Fault {
     let suggestion = nearest(name, known).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-    Fault::new(FaultKind::InvalidUse, format_args!("the scripts have no {what} `{name}`{suggestion}"))
+    Fault::new(FaultKind::InvalidUse, format_args!("there is no {what} `{name}`{suggestion}"))
 }
 
 fn find<T: Copy>(table: &FxHashMap<Name, T>, what: &str, name: &str) -> Result<T, Fault> {

@@ -7,6 +7,8 @@
 #![doc = include_str!("../examples/smallest.rs")]
 //! ```
 
+#![warn(missing_docs)]
+
 mod compile;
 mod error;
 mod exports;

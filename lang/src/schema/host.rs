@@ -73,6 +73,11 @@ pub struct HostField {
 }
 
 impl HostType {
+    /// The fields that scripts see, without the place that carries the hidden ones.
+    pub fn shown_fields(&self) -> impl Iterator<Item = &HostField> {
+        self.fields.iter().filter(|field| !field.name.is_empty())
+    }
+
     pub fn new(name: impl Into<Name>, kind: HostKind) -> HostType {
         let (doc, interfaces, fields) = Default::default();
         HostType { name: name.into(), kind, doc, parent: None, interfaces, fields, sealed: false }

@@ -70,7 +70,8 @@ impl Types {
         let is_below = |below, above| self.generations(self.strong(below), self.strong(above)).is_some();
         Some(match (self.kind(from), self.kind(to)) {
             (TypeKind::Host(_), TypeKind::Entity) if !is_shared(from) => Step::Keep,
-            (TypeKind::Entity, TypeKind::Host(_)) if !is_shared(to) => Step::FindComponent,
+            (_, TypeKind::Host(_)) if self.is_handle(from) && !is_shared(to) => Step::FindComponent,
+            (TypeKind::Host(_), TypeKind::Machine(_)) if !is_shared(from) => Step::FindMachine,
             (TypeKind::Record(_), TypeKind::Record(_)) if is_below(from, to) => Step::Prefix,
             (TypeKind::Weak(_), TypeKind::Weak(_)) if is_below(from, to) => Step::Keep,
             (TypeKind::Host(_), TypeKind::Weak(_)) if is_shared(from) && is_below(from, to) => Step::Downgrade,

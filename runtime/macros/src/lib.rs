@@ -3,6 +3,8 @@
 //! They write only safe calls of that crate's public API, so all that they do can also be done without them.
 
 mod functions;
+#[cfg(test)]
+mod misuse;
 mod options;
 mod types;
 

@@ -216,6 +216,9 @@ unsafe fn attempt(site: &CallSite, registers: *mut Registers, value: *const Slot
 #[cold]
 unsafe fn failed_conversion(site: &CallSite, value: *const Slot) -> Fault {
     let [from, to, _] = site.shapes;
+    if matches!(from.kind, ShapeKind::Weak) {
+        return Fault::new(FaultKind::DeadHandle, format_args!("the object of this `{}` is gone", from.name));
+    }
     // SAFETY: the value is of the first shape.
     let (shown, held) = unsafe { (from.excerpt(value), from.content(value).filter(|(_, held)| *held != from)) };
     let holding = held.map(|(_, held)| format!(", which holds `{}`,", held.name)).unwrap_or_default();

@@ -337,7 +337,10 @@ impl<'a> Writer<'a> {
             && let shown = fields.iter().filter(|field| !field.0.is_empty()).count()
             && shown != count
         {
-            return Err(Fault::new(FaultKind::InvalidUse, format_args!("`{name}` takes {shown} values, not {count}")));
+            return Err(Fault::new(
+                FaultKind::InvalidUse,
+                format_args!("`{name}` takes a value for each field: {shown}, not {count}"),
+            ));
         }
         Ok(self)
     }

@@ -389,7 +389,7 @@ impl World {
         let (_, callee) = self.engine().program().find_function(name)?;
         if arguments.len() != callee.parameters.len() {
             return Err(wrong_use(format_args!(
-                "`{name}` takes {} arguments, not {}",
+                "`{name}` takes a value for each parameter: {}, not {}",
                 callee.parameters.len(),
                 arguments.len()
             ))

@@ -1,0 +1,35 @@
+//! The runtime as a game uses it.
+
+mod by_name;
+mod calls;
+mod game;
+mod guide;
+mod memory;
+mod own_storage;
+mod scripts;
+#[path = "../support/mod.rs"]
+mod support;
+mod without_macros;
+
+use std::sync::Arc;
+
+use support::Transcript;
+use versa_runtime::{Program, Registry, Settings, World};
+
+/// The standard library and all of [`game`].
+fn registry() -> Registry {
+    let mut registry = Registry::standard();
+    registry.discover_in("embedding::game").asset_loader(game::load_sound);
+    registry
+}
+
+#[track_caller]
+fn program(text: &str) -> Arc<Program> {
+    Program::from_text("test.vs", text, &registry()).unwrap()
+}
+
+#[track_caller]
+fn world_of(program: &Arc<Program>) -> (World, Transcript) {
+    let transcript = Transcript::default();
+    (program.world_with(Settings::default(), transcript.clone()).unwrap(), transcript)
+}

@@ -14,25 +14,40 @@ struct Cause {
     message: String,
 }
 
+/// What sort of run-time error a [`Fault`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FaultKind {
+    /// An `int` can't hold the result.
     Overflow,
+    /// An `int` was divided by zero.
     DivisionByZero,
+    /// An index is outside its list or string.
     OutOfRange,
+    /// A map doesn't have the key.
     MissingKey,
+    /// A value doesn't convert to the type asked for.
     Conversion,
+    /// The entity, component or object is gone.
     DeadHandle,
+    /// An `assert` failed.
     Assertion,
+    /// A value makes no sense where it is used, such as a negative time.
     InvalidValue,
+    /// The call itself is wrong.
     InvalidUse,
+    /// The frame's budget of work is spent.
     WorkLimit,
+    /// The cap on memory is reached.
     MemoryLimit,
+    /// Calls are nested too deeply.
     DepthLimit,
+    /// The host's code failed or panicked.
     Host,
 }
 
 impl Fault {
+    /// A fault whose message is a lower-case phrase with no full stop.
     #[cold]
     #[inline(never)]
     pub fn new(kind: FaultKind, message: impl fmt::Display) -> Fault {
@@ -49,6 +64,7 @@ impl Fault {
         self.0.kind
     }
 
+    /// The cause, with no place.
     pub fn message(&self) -> &str {
         &self.0.message
     }
@@ -98,6 +114,7 @@ impl FaultKind {
         self.describe().0
     }
 
+    /// The next step that is shown with faults of this kind.
     pub fn help(self) -> Option<&'static str> {
         Some(self.describe().1).filter(|help| !help.is_empty())
     }
@@ -133,6 +150,7 @@ impl FaultKind {
 /// A run-time error as the host receives it.
 #[derive(Debug)]
 pub struct FaultReport {
+    /// The cause.
     pub fault: Fault,
     /// The dotted path of the state whose code was running, starting with its machine; none in `main` or a test.
     pub state: Option<String>,
@@ -140,19 +158,23 @@ pub struct FaultReport {
     pub active: Vec<String>,
     /// The calls under way, innermost first. There is always one.
     pub stack: Vec<StackFrame>,
+    /// The frame's number.
     pub frame: u64,
 }
 
+/// A call that was under way when a script faulted.
 #[derive(Debug)]
 pub struct StackFrame {
     /// Such as `fn heal` or `Guard.Patrol: on update`.
     pub body: String,
+    /// Where it had got to.
     pub location: Location,
     /// How many times in a row it stands on the stack.
     pub repeats: usize,
 }
 
 impl FaultReport {
+    /// Where the error happened.
     pub fn location(&self) -> &Location {
         &self.stack[0].location
     }

@@ -18,10 +18,13 @@ pub struct Direct<T> {
     pub(crate) store: unsafe fn(&T, *mut Slot),
 }
 
+unsafe fn store<T: Plain>(value: &T, to: *mut Slot) {
+    // SAFETY: the caller keeps `Plain`'s promise.
+    unsafe { value.store(to) }
+}
+
 impl<T: Plain> Direct<T> {
-    // SAFETY: whoever calls `store` keeps `Plain`'s promise.
-    const PLAIN: Option<Direct<T>> =
-        Some(Direct { slots: T::SLOTS, load: T::load, store: |value, to| unsafe { value.store(to) } });
+    const PLAIN: Option<Direct<T>> = Some(Direct { slots: T::SLOTS, load: T::load, store: store::<T> });
 }
 
 macro_rules! reflect {

@@ -51,9 +51,9 @@ impl<'a> Slots<'a> {
     }
 
     fn foreign(self) -> Option<&'a Foreign> {
+        let is_foreign = matches!(self.shape.kind, ShapeKind::Object(_) | ShapeKind::Weak | ShapeKind::Hidden);
         // SAFETY: these kinds hold such a slot.
-        matches!(self.shape.kind, ShapeKind::Object(_) | ShapeKind::Weak | ShapeKind::Hidden)
-            .then(|| unsafe { foreign::at(*self.at) })?
+        is_foreign.then(|| unsafe { foreign::at(*self.at) })?
     }
 }
 
@@ -306,7 +306,7 @@ impl<'a> FieldReader<'a> {
     /// Fields nearly always come in their order, and are searched for only if they don't.
     #[inline]
     fn find(&self, name: Option<&str>) -> Option<Reader<'a>> {
-        fn search<'f, F>(fields: &'f [F], next: usize, fits: impl Fn(&F) -> bool) -> Option<&'f F> {
+        fn search<F>(fields: &[F], next: usize, fits: impl Fn(&F) -> bool) -> Option<&F> {
             fields.get(next).filter(|field| fits(field)).or_else(|| fields.iter().find(|field| fits(field)))
         }
         let fits = |own: &Name| name.is_none_or(|name| own == name);

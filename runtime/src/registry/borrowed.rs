@@ -110,8 +110,8 @@ unsafe impl<T: HostType> Argument<ByReference> for &mut T {
     fn finish(held: Self::Held<'_>) -> Result<(), Fault> {
         match held {
             Borrowed::Object(_) => Ok(()),
-            // SAFETY: the place owns a value that starts with this shape.
             Borrowed::Struct(copy, place, shape) => {
+                // SAFETY: the place owns a value that starts with this shape.
                 Scratch::new(shape, |to| to.fields(T::NAME, &copy)).map(|new| unsafe { new.replace(place) })
             }
             Borrowed::Component(copy, entity, mut context) => match context.has::<T>(entity) {

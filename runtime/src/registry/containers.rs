@@ -16,6 +16,7 @@ use crate::{Fault, Registry};
 
 /// One of the generics of a signature: [`T`], [`Ordered`] or [`K`].
 pub trait TypeParameter: 'static {
+    /// What signatures call it.
     const GENERIC: Generic;
 }
 
@@ -102,22 +103,26 @@ pub struct List<'a, G = T> {
 }
 
 impl<'a, G> List<'a, G> {
+    /// How many elements it has.
     #[inline(always)]
     pub fn len(&self) -> usize {
         // SAFETY: the slot is a valid list.
         unsafe { list::length(self.slot) }
     }
 
+    /// Whether it has no elements.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    /// The element at `index`, if there is one.
     #[inline(always)]
     pub fn get(&self, index: usize) -> Option<Item<'a, G>> {
         (index < self.len())
             .then(|| Item::new(list::elements(self.slot).wrapping_add(index * self.element.size), self.element))
     }
 
+    /// The elements in order.
     pub fn iter(&self) -> Items<'a, G> {
         self.range(0..self.len())
     }
@@ -128,6 +133,7 @@ impl<'a, G> List<'a, G> {
     }
 }
 
+/// An iterator over a script's list.
 pub struct Items<'a, G = T> {
     list: List<'a, G>,
     range: std::ops::Range<usize>,
@@ -155,12 +161,14 @@ pub struct ListMut<'a, G = T> {
 }
 
 impl<'a, G> ListMut<'a, G> {
+    /// How many elements it has.
     #[inline(always)]
     pub fn len(&self) -> usize {
         // SAFETY: the place holds a valid list.
         unsafe { list::length(*self.place) }
     }
 
+    /// Whether it has no elements.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -177,6 +185,7 @@ impl<'a, G> ListMut<'a, G> {
         }
     }
 
+    /// Adds a copy at the end.
     #[inline]
     pub fn push(&mut self, item: Item<'a, G>) -> Result<(), Fault> {
         self.slots(1, 0)?;
@@ -185,6 +194,7 @@ impl<'a, G> ListMut<'a, G> {
         Ok(())
     }
 
+    /// Adds a copy before `index`, which may be the length.
     pub fn insert(&mut self, index: i64, item: Item<'a, G>) -> Result<(), Fault> {
         let (length, size) = (self.len(), self.element.size);
         let start =
@@ -194,6 +204,7 @@ impl<'a, G> ListMut<'a, G> {
         Ok(())
     }
 
+    /// Takes out the element at `index`.
     #[inline]
     pub fn remove(mut self, index: i64) -> Result<Taken<'a, G>, Fault> {
         let (length, size) = (self.len(), self.element.size);
@@ -208,6 +219,7 @@ impl<'a, G> ListMut<'a, G> {
         Ok(Taken(Item::new(last, self.element)))
     }
 
+    /// Exchanges two elements.
     pub fn swap(&mut self, a: i64, b: i64) -> Result<(), Fault> {
         let (length, size) = (self.len(), self.element.size);
         let start = |index: i64| {
@@ -234,6 +246,7 @@ impl<'a, G> ListMut<'a, G> {
         }
     }
 
+    /// Puts the elements in the opposite order.
     pub fn reverse(&mut self) -> Result<(), Fault> {
         let size = self.element.size;
         let slots = self.slots(0, self.len() * size)?;
@@ -246,6 +259,7 @@ impl<'a, G> ListMut<'a, G> {
 }
 
 impl ListMut<'_, Ordered> {
+    /// Puts the elements in rising order.
     pub fn sort(&mut self) -> Result<(), Fault> {
         let (shape, length) = (self.element, self.len());
         let slots = self.slots(0, length * length.max(2).ilog2() as usize)?;
@@ -266,14 +280,17 @@ pub struct Map<'a> {
 }
 
 impl<'a> Map<'a> {
+    /// How many entries it has.
     pub fn len(&self) -> usize {
         self.object.map_or(0, map::Map::len)
     }
 
+    /// Whether it has no entries.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    /// The value for `key`, if there is one.
     #[inline(always)]
     pub fn get(&self, key: Item<'a, K>) -> Option<Item<'a>> {
         // SAFETY: the key is of the map's key type.
@@ -297,6 +314,7 @@ pub struct MapMut<'a> {
 }
 
 impl<'a> MapMut<'a> {
+    /// Takes out the value for `key`, if there is one.
     pub fn remove(self, key: Item<'a, K>) -> Result<Option<Taken<'a>>, Fault> {
         // SAFETY: the place holds a valid map, and the key is of its key type.
         unsafe {
@@ -305,6 +323,7 @@ impl<'a> MapMut<'a> {
         }
     }
 
+    /// Removes every entry.
     pub fn clear(&mut self) {
         // SAFETY: the place owns its map.
         unsafe { heap::release(std::mem::take(&mut *self.place)) }

@@ -9,7 +9,9 @@ use super::Slot;
 /// # Safety
 /// `load` and `store` touch exactly `SLOTS` slots, which is the size of the type called `NAME`.
 pub unsafe trait Plain: Copy + 'static {
+    /// Its type in scripts.
     const NAME: &'static str;
+    /// Its size in slots.
     const SLOTS: usize;
 
     /// # Safety

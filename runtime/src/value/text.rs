@@ -36,6 +36,7 @@ pub(super) struct LongText {
 }
 
 impl Text {
+    /// The empty string, which needs no memory.
     pub const EMPTY: Text = Text::from_slot(0);
 
     /// Fails if the world's memory is used up.
@@ -94,6 +95,7 @@ impl Text {
         heap::object(self.slot).map(|header| header.cast())
     }
 
+    /// The text itself.
     #[inline(always)]
     pub fn as_str(&self) -> &str {
         // SAFETY: both forms hold that many bytes of UTF-8 at that place, for as long as `self` lives.

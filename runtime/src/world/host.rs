@@ -7,6 +7,7 @@ use versa_lang::diagnostic::{Location, Renderer, Report, Severity};
 use super::Handle;
 use crate::{Fault, FaultReport};
 
+/// Receives a world's logs, faults and warnings.
 pub trait Host {
     /// A line from `print`, `warn` or `error`. An error here is a fault of the script that wrote the line.
     fn log(&mut self, level: Level, category: &str, text: &str) -> Result<(), Fault>;
@@ -21,37 +22,55 @@ pub trait Host {
     fn trace(&mut self, _trace: Trace<'_>) {}
 }
 
+/// Which function wrote a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
+    /// `print`.
     Print,
+    /// `warn`.
     Warning,
+    /// `error`.
     Error,
 }
 
+/// A cycle that a machine is stuck in.
 #[derive(Debug)]
 pub struct Warning {
+    /// Names the cycle.
     pub message: String,
+    /// A place in the cycle.
     pub location: Location,
 }
 
+/// One line of a world's trace.
 #[derive(Debug)]
 pub struct Trace<'a> {
+    /// The frame's number.
     pub frame: u64,
     /// The machine's name and entity; none for `main` or a test.
     pub machine: Option<(&'a str, Handle)>,
+    /// What happened.
     pub event: Event,
     /// The state, transition or message.
     pub subject: &'a str,
 }
 
+/// What a [`Trace`] reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
+    /// A machine was spawned.
     Spawn,
+    /// A state was entered.
     Enter,
+    /// A state was left.
     Exit,
+    /// A transition fired.
     Transition,
+    /// A message was sent.
     Send,
+    /// A message was delivered.
     Receive,
+    /// A machine was destroyed.
     Destroy,
 }
 

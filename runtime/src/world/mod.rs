@@ -36,8 +36,10 @@ pub(crate) use waits::{Timeline, Wake};
 use crate::value::heap;
 use crate::{Fault, Program};
 
+/// How a world runs.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
+    /// The limits on work, memory and depth.
     pub limits: Limits,
     /// The same seed gives the same random numbers.
     pub seed: u64,
@@ -45,6 +47,7 @@ pub struct Settings {
     pub trace: bool,
 }
 
+/// The entities, machines, variables and clock of one running [`Program`].
 pub struct World {
     /// Always there, until the world is dropped.
     engine: Option<Box<Engine>>,
@@ -59,9 +62,13 @@ pub struct Stopped;
 /// A machine as the host sees it.
 #[derive(Clone, Copy, Debug)]
 pub struct MachineInfo<'a> {
+    /// The name of its type.
     pub name: &'a str,
+    /// Its entity.
     pub handle: Handle,
+    /// Whether a run-time error has stopped it.
     pub failed: bool,
+    /// Whether it has reached a `final` state of its root.
     pub finished: bool,
 }
 

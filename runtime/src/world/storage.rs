@@ -114,7 +114,10 @@ impl Engine {
 
     pub(super) fn report_despawned(&mut self) {
         if !self.despawned.is_empty() {
-            _ = self.storage().with_scene(|scene| Ok(self.despawned.drain(..).for_each(|key| scene.despawn(key))));
+            _ = self.storage().with_scene(|scene| {
+                let _: () = self.despawned.drain(..).for_each(|key| scene.despawn(key));
+                Ok(())
+            });
         }
     }
 
@@ -130,7 +133,10 @@ impl Engine {
     pub(crate) fn set_transform(&mut self, handle: Handle, transform: Transform) -> Result<(), Fault> {
         let mut entity = self.entities.living(handle)?;
         if let Some((key, _)) = entity.key.zip(self.stored_transform(entity)?) {
-            return self.storage().with_scene(|scene| Ok(scene.set_transform(key, transform)));
+            return self.storage().with_scene(|scene| {
+                let _: () = scene.set_transform(key, transform);
+                Ok(())
+            });
         }
         (entity.position, entity.rotation, entity.scale) =
             (transform.position.into(), transform.rotation.into(), transform.scale.into());

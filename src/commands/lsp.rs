@@ -12,6 +12,9 @@ pub struct Arguments {
 }
 
 pub fn run(_: Arguments) -> Outcome {
+    // The allocator asks for huge pages, whose unused parts add much to a process that stays open all day.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     match versa_lsp::serve(Registry::standard().schema().clone()) {
         Ok(Ending::Orderly) => Ok(()),
         // The protocol asks for status 1 when there was no `shutdown`.

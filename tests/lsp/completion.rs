@@ -215,7 +215,7 @@ fn broken_code_and_string_holes() {
                 "print(\"{Mood.",
                 "print(\"{damage} and {\"{Mood.‸}\"}\")",
                 "if (heal(1 +, [Mood.",
-                "let = 1 +\nwhile Mood.‸ {",
+                "let = 1 +\n            while Mood.‸ {",
                 "print(\"Mood.‸\")",
                 "// Mood.",
                 "/* Mood.‸ */",

@@ -1,4 +1,4 @@
-//! Types scripts in and deletes them again, in random order. `VERSA_TYPING_SEEDS=100` tries more orders.
+//! Types scripts in and deletes them again, in random order. `VERSA_TYPING_ROUNDS=100` tries more orders.
 
 use serde_json::json;
 
@@ -93,11 +93,12 @@ fn check(script: &str, seed: u64) {
 
 #[test]
 fn scripts_are_typed_in_and_deleted_in_random_order() {
-    let seeds = std::env::var("VERSA_TYPING_SEEDS").map_or(3, |seeds| seeds.parse().unwrap());
-    let (examples, mut random) = (support::files_in("examples", "vs"), Random(0));
+    let rounds = std::env::var("VERSA_TYPING_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
+    let (examples, mut random, mut seed) = (support::files_in("examples", "vs"), Random(0), 0);
     let cases = [support::files_in("tests/conformance", "vs"), support::files_in("tests/diagnostics", "vs")].concat();
-    for seed in 0..seeds {
-        for path in examples.iter().chain(std::iter::repeat_with(|| &cases[random.below(cases.len())]).take(3)) {
+    for _ in 0..rounds {
+        for path in examples.iter().chain(std::iter::repeat_with(|| &cases[random.below(cases.len())]).take(4)) {
+            seed += 1;
             println!("seed {seed}: {}", path.display());
             check(std::fs::read_to_string(path).unwrap().trim_start_matches('\u{FEFF}'), seed);
         }

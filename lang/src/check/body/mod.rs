@@ -141,13 +141,7 @@ impl<'c> BodyChecker<'c, '_> {
                 let diagnostic = self.error_at(Code::MissingInput, node, input, "this input has no value");
                 self.report(diagnostic.help("write a value in place of `_`, or connect a node to this pin"))
             }
-            Source::Constant(literal) => match literal.value {
-                Constant::None => Type::NONE,
-                Constant::Bool(_) => Type::BOOL,
-                Constant::Int(_) => Type::INT,
-                Constant::Float(_) => Type::FLOAT,
-                Constant::String(_) => Type::STRING,
-            },
+            Source::Constant(literal) => constant_type(&literal.value),
             &Source::Link(output) => {
                 let pulled = !self.graph[output.node].executed;
                 if pulled && self.marks[output.node.index()] == Mark::Started {
@@ -314,5 +308,15 @@ impl<'c> BodyChecker<'c, '_> {
         if self.never_in_machine() {
             self.own_state(node, what);
         }
+    }
+}
+
+pub(super) fn constant_type(value: &Constant) -> Type {
+    match value {
+        Constant::None => Type::NONE,
+        Constant::Bool(_) => Type::BOOL,
+        Constant::Int(_) => Type::INT,
+        Constant::Float(_) => Type::FLOAT,
+        Constant::String(_) => Type::STRING,
     }
 }

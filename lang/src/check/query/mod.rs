@@ -16,7 +16,6 @@ use super::names::Declared;
 use super::*;
 use crate::graph::{OutputId, Source};
 use crate::schema::{HostField, HostKind, HostType, NativeId};
-use crate::script::Constant;
 use crate::source::FileId;
 use crate::types::{Type, TypeKind};
 
@@ -216,13 +215,7 @@ impl Body {
         match &self.graph[node].inputs[input].source {
             Source::Missing => Type::ERROR,
             Source::Link(output) => self.output_type(*output),
-            Source::Constant(literal) => match literal.value {
-                Constant::None => Type::NONE,
-                Constant::Bool(_) => Type::BOOL,
-                Constant::Int(_) => Type::INT,
-                Constant::Float(_) => Type::FLOAT,
-                Constant::String(_) => Type::STRING,
-            },
+            Source::Constant(literal) => body::constant_type(&literal.value),
         }
     }
 

@@ -1,0 +1,58 @@
+import * as vscode from 'vscode';
+import { convertScript } from './convert';
+import { GraphPanels } from './graph/panels';
+import { showProblem } from './problem';
+import { PATH_SETTING, Program } from './program';
+import { runScript, taskProvider } from './run';
+import { activeScript, ScriptFiles } from './scripts';
+import { Server } from './server';
+import { TestingView } from './testing/view';
+
+let server: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel('Versa', { log: true });
+  const program = new Program(context.extensionPath, log);
+  const files = new ScriptFiles();
+  const languageServer = (server = new Server(program, log));
+  const testing = new TestingView(languageServer, program, files);
+  const graphs = new GraphPanels(context.extensionUri, program, files);
+
+  context.subscriptions.push(
+    log,
+    program,
+    files,
+    languageServer,
+    testing,
+    graphs,
+    scriptCommand('versa.run', (script, machine) => runScript(program, files, script, machine)),
+    scriptCommand('versa.test', (script, name) => testing.run(script, name)),
+    scriptCommand('versa.showGraph', (script, name) => graphs.show(script, name)),
+    scriptCommand('versa.convert', (script) => convertScript(program, files, script)),
+    vscode.commands.registerCommand('versa.restartServer', () => languageServer.restart()),
+    vscode.commands.registerCommand('versa.showLog', () => log.show()),
+    vscode.tasks.registerTaskProvider('versa', taskProvider(program)),
+    vscode.workspace.onDidChangeConfiguration(async (change) => {
+      if (change.affectsConfiguration(PATH_SETTING)) await languageServer.restart();
+    }),
+    // Trust can change what the path setting means.
+    vscode.workspace.onDidGrantWorkspaceTrust(() => languageServer.restart()),
+  );
+  void languageServer.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await server?.stop();
+}
+
+/** A lens passes its script as a string and perhaps a name, a menu passes a `Uri`, and the palette nothing. */
+function scriptCommand(id: string, action: (script: vscode.Uri, name?: string) => Promise<void>): vscode.Disposable {
+  return vscode.commands.registerCommand(id, async (target: unknown, name: unknown) => {
+    try {
+      const given = typeof target === 'string' ? vscode.Uri.parse(target) : target;
+      await action(given instanceof vscode.Uri ? given : activeScript(), typeof name === 'string' ? name : undefined);
+    } catch (problem) {
+      showProblem(problem);
+    }
+  });
+}

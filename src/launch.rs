@@ -12,7 +12,7 @@ use versa_lang::project::Project;
 use versa_lang::script::{Item, ItemKind, Name};
 use versa_lang::source::FileId;
 use versa_lang::types::Type;
-use versa_runtime::{Host, Program, Registry, Settings, World};
+use versa_runtime::{Host, Program, Settings, World};
 
 use crate::Failure;
 use crate::console::{self, Console};
@@ -109,7 +109,7 @@ pub fn new_world_with(program: &Arc<Program>, settings: Settings, host: impl Hos
 }
 
 pub fn prepare(workspace: &mut Workspace, request: &Request) -> Result<Launch, Failure> {
-    let registry = Registry::standard();
+    let registry = workspace.registry();
     let (program, diagnostics) = workspace.compile(&registry);
     let (file, project) = (workspace.entries[0], &mut workspace.project);
     console::show_diagnostics(project.sources(), &diagnostics);

@@ -1,6 +1,6 @@
 //! Finds the scripts that a command was given, and the projects that they belong to.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use versa_lang::check::{BodyId, Callee, Checked, Meaning};
@@ -10,7 +10,7 @@ use versa_lang::project::{Disk, EXTENSIONS, FileSystem, Project};
 use versa_lang::schema::{NativeId, Schema};
 use versa_lang::source::FileId;
 use versa_lang::types::Step;
-use versa_runtime::{Program, Registry};
+use versa_runtime::{Folder, Program, Registry};
 
 use crate::Failure;
 
@@ -22,6 +22,10 @@ pub struct Workspace {
     host: Option<Schema>,
     /// The scripts that were given, as opposed to only imported.
     pub entries: Vec<FileId>,
+    /// The folder of the `versa.toml`.
+    root: Option<PathBuf>,
+    /// The `top` of each script that was given.
+    tops: BTreeSet<PathBuf>,
 }
 
 /// A script that was named, or found in a folder that was.
@@ -66,18 +70,24 @@ fn folder_of(path: &Path) -> &Path {
 
 impl Workspace {
     pub fn load_all(paths: &[PathBuf]) -> Result<Vec<Workspace>, Failure> {
-        Workspace::load_all_from(&Disk, paths)
+        Workspace::load_all_from(&Disk, paths, false)
     }
 
-    fn load_all_from(files: &dyn FileSystem, paths: &[PathBuf]) -> Result<Vec<Workspace>, Failure> {
+    /// Keeps apart the folders that have no `versa.toml`, since a running script finds its assets in its own.
+    pub fn load_all_to_run(paths: &[PathBuf]) -> Result<Vec<Workspace>, Failure> {
+        Workspace::load_all_from(&Disk, paths, true)
+    }
+
+    fn load_all_from(files: &dyn FileSystem, paths: &[PathBuf], by_folder: bool) -> Result<Vec<Workspace>, Failure> {
         let mut roots = BTreeMap::new();
-        let mut by_root: BTreeMap<Option<PathBuf>, Vec<Script>> = BTreeMap::new();
+        let mut by_root: BTreeMap<_, Vec<Script>> = BTreeMap::new();
         for script in find_scripts(paths)? {
             let root =
                 roots.entry(folder_of(&script.path).to_owned()).or_insert_with_key(|folder| config::find_root(folder));
-            by_root.entry(root.clone()).or_default().push(script);
+            let folder = (by_folder && root.is_none()).then(|| folder_of(&script.path).to_owned());
+            by_root.entry((root.clone(), folder)).or_default().push(script);
         }
-        Ok(by_root.into_iter().map(|(root, scripts)| Workspace::load(files, root, &scripts)).collect())
+        Ok(by_root.into_iter().map(|((root, _), scripts)| Workspace::load(files, root, &scripts)).collect())
     }
 
     pub fn load_one(path: &Path) -> Result<Workspace, Failure> {
@@ -88,7 +98,7 @@ impl Workspace {
         if path.is_dir() {
             return Err(Failure::Usage(format!("`{}` is a folder; name one script in it", path.display())));
         }
-        Ok(Workspace::load_all_from(files, &[path.to_owned()])?.remove(0))
+        Ok(Workspace::load_all_from(files, &[path.to_owned()], false)?.remove(0))
     }
 
     fn load(files: &dyn FileSystem, root: Option<PathBuf>, scripts: &[Script]) -> Workspace {
@@ -103,8 +113,32 @@ impl Workspace {
         entries.sort_unstable();
         entries.dedup();
         let config = root.as_ref().map(|root| project.read_config(&Disk, root)).unwrap_or_default();
-        let host = root.and_then(|root| project.read_registry(&Disk, &root, &config));
-        Workspace { project, config, host, entries }
+        let host = root.as_ref().and_then(|root| project.read_registry(&Disk, root, &config));
+        let tops = scripts.iter().map(|script| script.top.clone()).collect();
+        Workspace { project, config, host, entries, root, tops }
+    }
+
+    /// Where a script's assets are sought: under the project root, or with no `versa.toml` where its imports are.
+    fn asset_roots(&self, file: FileId) -> Vec<PathBuf> {
+        let folder = folder_of(&self.project.files[file.0 as usize].path);
+        let is_given = |above: &&Path| *above == folder || above.ancestors().any(|top| self.tops.contains(top));
+        self.root.clone().map_or_else(|| folder.ancestors().filter(is_given).map(Into::into).collect(), |it| vec![it])
+    }
+
+    /// The standard library, with the project's files to load assets from.
+    pub fn registry(&self) -> Registry {
+        let mut registry = Registry::standard();
+        registry.files(Folder::layered(self.asset_roots(self.entries[0])));
+        registry
+    }
+
+    fn check_assets(&self, standard: &Registry, checked: &Checked) -> Vec<Diagnostic> {
+        let mut by_roots: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        checked.assets.iter().for_each(|it| by_roots.entry(self.asset_roots(it.location.file)).or_default().push(it));
+        let check = |(roots, literals)| {
+            standard.clone().files(Folder::layered(roots)).with_fresh_cache().check_assets(literals)
+        };
+        by_roots.into_iter().flat_map(check).collect()
     }
 
     /// What the scripts can use: the host's registry file, or else the standard library.
@@ -122,7 +156,9 @@ impl Workspace {
         if self.has_faulty_settings() {
             return self.project.diagnostics.clone();
         }
-        let (checked, diagnostics) = versa_lang::check::check(&self.project, self.schema(standard));
+        let (checked, mut diagnostics) = versa_lang::check::check(&self.project, self.schema(standard));
+        diagnostics.extend(self.check_assets(standard, &checked));
+        diagnostics.sort_by_key(|diagnostic| (diagnostic.location.file, diagnostic.location.span.start));
         // The process is about to end, so freeing a large project node by node would be wasted time.
         std::mem::forget(checked);
         diagnostics
@@ -141,14 +177,14 @@ impl Workspace {
             return (None, diagnostics);
         }
         let (program, without_host) = Program::new(&self.project, standard);
-        let (too_large, unknown): (Vec<_>, Vec<_>) =
-            without_host.into_iter().filter(Diagnostic::is_error).partition(|it| it.code == Code::LimitExceeded);
+        let is_own = |it: &Diagnostic| matches!(it.code, Code::LimitExceeded | Code::InvalidAsset);
+        let (own, unknown): (Vec<_>, Vec<_>) = without_host.into_iter().filter(Diagnostic::is_error).partition(is_own);
         let mut needs: Vec<_> = unknown.into_iter().map(|error| (error.location, error.message)).collect();
         if needs.is_empty() {
             needs = host_overloads(&checked, host, standard.schema());
         }
         let program = program.filter(|_| needs.is_empty());
-        diagnostics.extend(too_large);
+        diagnostics.extend(own);
         diagnostics.extend(needs.into_iter().map(|(location, label)| {
             let message =
                 format!("this needs the game that `{}` describes, and `versa` runs scripts without it", file.display());

@@ -254,7 +254,9 @@ impl Analysis {
         if let Some(identity) = self.edited.pop() {
             let (root, uri) = (self.roots[&identity].clone(), self.documents.open[&identity].uri.clone());
             let found = self.view(&uri, Reach::File, |view| {
-                let diagnostics = view.session.file_diagnostics(view.project, view.file);
+                let mut diagnostics = view.session.file_diagnostics(view.project, view.file);
+                let assets = view.session.program().assets.iter().filter(|it| it.location.file == view.file);
+                diagnostics.extend(assets.filter_map(|asset| view.root.check_asset(view.project, asset, |_| ())));
                 features::diagnostics(view, &diagnostics)
             });
             self.show(&root, uri, Some(self.documents.open[&identity].version), found.unwrap_or_default());

@@ -9,6 +9,9 @@
 
 #![warn(missing_docs)]
 
+// The macros name this crate, and the standard library uses them too.
+extern crate self as versa_runtime;
+
 mod compile;
 mod error;
 mod exports;
@@ -27,9 +30,9 @@ pub use error::Error;
 pub use fault::{Fault, FaultKind, FaultReport, StackFrame};
 pub use program::Program;
 pub use reflect::{
-    Behaviour, Component, Finisher, Listeners, Object, Pending, Reflect, Shared, Task, Value, Waiting, Weak,
+    Asset, Behaviour, Component, Finisher, Listeners, Object, Pending, Reflect, Shared, Task, Value, Waiting, Weak,
 };
-pub use registry::{Context, Registry, State};
+pub use registry::{AssetFile, Context, Files, Folder, Registry, State};
 pub use scene::{ComponentType, EntityKey, Scene, Transform};
 pub use value::{Plain, Text};
 pub use versa_lang::config::Limits;
@@ -41,7 +44,7 @@ pub use versa_lang::config::Limits;
 /// | `message` | a value that can also be sent |
 /// | `object` | shared, and held in Rust as [`Shared`] or [`Weak`] |
 /// | `component` | data on an entity; it must be `Clone + Send + Sync` |
-/// | `asset` | an object that [`Registry::asset_loader`] loads by path |
+/// | `asset` | an object that [`Registry::file_asset`] or [`Registry::asset_loader`] loads by path |
 /// | `behaviour` | mounted with `use`; it must implement [`Behaviour`] |
 /// | `name = "…"` | its name in scripts; also on an enum, a case or a field |
 /// | `marked` | only the fields with a `#[versa(…)]` of their own are shown |

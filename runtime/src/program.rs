@@ -110,6 +110,8 @@ impl Program {
 
     fn build(project: &Project, registry: &Registry, for_host: bool) -> (Option<Program>, Vec<Diagnostic>) {
         let (checked, mut diagnostics) = check(project, registry.schema());
+        let kept = registry.with_fresh_cache();
+        diagnostics.extend(kept.check_assets(&checked.assets));
         if diagnostics.iter().any(Diagnostic::is_error) {
             return (None, diagnostics);
         }
@@ -133,7 +135,7 @@ impl Program {
         let message_shapes = checked.messages.iter().map(|message| shapes.of(message.ty)).collect();
         let program = Program {
             exports: Exports::new(&checked, registry),
-            registry: registry.clone(),
+            registry: kept,
             has_tasks: registry.schema.functions.iter().any(|function| function.effect == Effect::Waits),
             sources: project.sources(),
             limits: Limits::default(),

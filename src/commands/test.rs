@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use versa_runtime::{Registry, Settings};
+use versa_runtime::Settings;
 
 use self::events::Events;
 use super::check::Format;
@@ -43,12 +43,11 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let registry = Registry::standard();
     let (mut passed, mut failed, mut compiles) = (0, 0, true);
     let mut ran = HashSet::new();
-    for workspace in Workspace::load_all(&arguments.paths)? {
+    for workspace in Workspace::load_all_to_run(&arguments.paths)? {
         let project = &workspace.project;
-        let (program, diagnostics) = workspace.compile(&registry);
+        let (program, diagnostics) = workspace.compile(&workspace.registry());
         let events = (arguments.format == Format::Json).then(|| Events::new(project.sources()));
         match &events {
             Some(events) => events.compile_errors(&diagnostics),

@@ -77,6 +77,8 @@ pub struct Checked {
     pub bodies: Vec<Body>,
     /// The file-level variables and constants, in the order in which they are set.
     pub globals: Vec<VariableId>,
+    /// The literal paths of assets that come from files.
+    pub assets: Vec<crate::assets::AssetLiteral>,
 }
 
 #[derive(Debug, Default)]

@@ -23,6 +23,9 @@ pub struct HostType {
     /// Whether only the host can make one.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub sealed: bool,
+    /// Whether it is an asset whose paths name files of the project.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub from_file: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,7 +83,7 @@ impl HostType {
 
     pub fn new(name: impl Into<Name>, kind: HostKind) -> HostType {
         let (doc, interfaces, fields) = Default::default();
-        HostType { name: name.into(), kind, doc, parent: None, interfaces, fields, sealed: false }
+        HostType { name: name.into(), kind, doc, parent: None, interfaces, fields, sealed: false, from_file: false }
     }
 }
 

@@ -223,7 +223,10 @@ impl Workspace {
             return None;
         };
         whole.checking.with_dependent_mut(|_, session| {
-            (!session.advance(BODIES_A_STEP)).then(|| session.diagnostics(&self.project))
+            let mut diagnostics = (!session.advance(BODIES_A_STEP)).then(|| session.diagnostics(&self.project))?;
+            let check = |asset| self.root.check_asset(&self.project, asset, |path| self.stamps.note(path));
+            diagnostics.extend(session.program().assets.iter().filter_map(check));
+            Some(diagnostics)
         })
     }
 }

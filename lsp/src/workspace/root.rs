@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use versa_lang::assets::{self, AssetLiteral};
 use versa_lang::config;
-use versa_lang::project::EXTENSIONS;
+use versa_lang::diagnostic::Diagnostic;
+use versa_lang::project::{EXTENSIONS, Project};
 use walkdir::{DirEntry, WalkDir};
 
 /// An editor may be opened on a home folder or a whole disk. Without a `versa.toml`, the search stops after so many
@@ -60,6 +62,20 @@ impl Root {
             }
             Root::Alone { borrowed, .. } => borrowed.iter().cloned().collect(),
         }
+    }
+
+    /// An error if the asset's file isn't where `versa check` would seek it. `visit` hears of each place.
+    pub fn check_asset(&self, project: &Project, asset: &AssetLiteral, visit: impl Fn(&Path)) -> Option<Diagnostic> {
+        let (script, file) = (&project.files[asset.location.file.0 as usize].path, assets::split(&asset.path).0);
+        let roots = match self {
+            Root::Alone { borrowed: None, .. } if !script.is_absolute() => return None,
+            Root::Alone { borrowed: None, path } => vec![path.parent()?.to_owned()],
+            _ => self.import_folders(script),
+        };
+        if let Ok(plain) = assets::normalise("", file) {
+            roots.iter().for_each(|root| visit(&root.join(&plain)));
+        }
+        assets::search(&roots, file).err().map(|cause| asset.diagnostic(cause))
     }
 
     /// The scripts on disk, in the order of `versa check`. `visit` hears of each folder before it is listed.

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use versa_lang::schema;
 
+use super::asset::Load;
 use super::*;
 use crate::registry::Context;
 use crate::scene::ComponentType;
 
 type Make = fn(&mut FieldReader<'_>) -> Result<Object, Fault>;
-type Load = Arc<dyn Fn(&str) -> Result<Object, Fault> + Send + Sync>;
 type DefaultField = Arc<dyn Fn(Writer<'_>) -> Result<(), Fault> + Send + Sync>;
 
 /// What running needs of a host's type, beside what its schema says.
@@ -84,34 +84,6 @@ impl Registry {
         self.schema.types.push(host);
         self.types.push(Arc::new(runtime));
         Ok(self)
-    }
-
-    /// Says how assets of type `T` are loaded. A script then converts a path to one, and one back to its path.
-    ///
-    /// Each world loads a path once. The loader gets whatever text a script has, so it decides which paths are allowed.
-    pub fn asset_loader<T: HostType, E: std::fmt::Display>(
-        &mut self,
-        load: impl Fn(&str) -> Result<T, E> + Send + Sync + 'static,
-    ) -> &mut Registry {
-        const { assert!(matches!(T::KIND, HostKind::Asset), "mark the type `#[versa(asset)]`") };
-        let load: Load = Arc::new(move |path| match load(path) {
-            Ok(asset) => Ok(Object::new(asset, Some(path))),
-            Err(error) => Err(Fault::host(format_args!("can't load the `{}` {path:?}: {error}", T::NAME))),
-        });
-        let index = self.add::<T>().types.iter().position(|it| it.type_id == Some(TypeId::of::<T>()));
-        index.inspect(|&index| Arc::make_mut(&mut self.types[index]).load = Some(load.clone()));
-        let mut category = self.category(T::NAME);
-        category.conversion(
-            Grade::Fallible,
-            "Loads the asset, or finds it loaded.",
-            move |mut context: Context, path: &str| {
-                Value::Object(context.asset(TypeId::of::<T>(), path, &*load)?).to::<Shared<T>>()
-            },
-        );
-        category.conversion(Grade::Safe, "The path that the asset was loaded by.", |asset: Shared<T>| {
-            asset.path().unwrap_or_default().to_owned()
-        });
-        self
     }
 
     pub(crate) fn find_type(&self, name: &str) -> Option<(&schema::HostType, &Arc<RuntimeType>)> {

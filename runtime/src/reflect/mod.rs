@@ -4,6 +4,7 @@
 //! script's own memory or for a dynamic [`Value`], and check every access, so a wrong implementation of these
 //! traits gives a [`Fault`] and never undefined behaviour.
 
+mod asset;
 mod behaviour;
 mod by_name;
 mod declaration;
@@ -17,6 +18,7 @@ mod writer;
 
 use std::any::Any;
 
+pub use asset::Asset;
 pub use behaviour::{Behaviour, Listeners};
 pub(crate) use behaviour::{Hook, Hooks};
 pub(crate) use declaration::RuntimeType;

@@ -5,11 +5,13 @@ use std::cell::{Ref, RefCell, RefMut};
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Fields, HostType, Named, Reader, Reflect, TypeRef, Value, Writer, dynamic, mismatch};
 use crate::{Fault, FaultKind, Registry};
 
-/// A strong reference to an object of any type. It equals only itself.
+/// A strong reference to an object of any type. It equals only itself, except that an asset equals any of its type
+/// and path.
 #[derive(Clone)]
 pub struct Object(Rc<Cell<dyn Fields>>);
 
@@ -20,7 +22,7 @@ pub struct WeakObject(Option<std::rc::Weak<Cell<dyn Fields>>>);
 struct Cell<T: Fields + ?Sized> {
     type_name: &'static str,
     /// An asset's.
-    path: Option<Box<str>>,
+    path: Option<Arc<str>>,
     value: RefCell<T>,
 }
 
@@ -84,9 +86,9 @@ fn view_mut<T: ?Sized + 'static>(fields: &mut dyn Fields) -> Option<&mut T> {
 }
 
 impl Object {
-    pub(crate) fn new<T: HostType>(mut value: T, path: Option<&str>) -> Object {
+    pub(crate) fn new<T: HostType>(mut value: T, path: Option<Arc<str>>) -> Object {
         value.created();
-        Object(Rc::new(Cell { type_name: T::NAME, path: path.map(Box::from), value: RefCell::new(value) }))
+        Object(Rc::new(Cell { type_name: T::NAME, path, value: RefCell::new(value) }))
     }
 
     /// The name of the type that it was made as.
@@ -97,6 +99,10 @@ impl Object {
     /// The path that an asset was loaded by.
     pub fn path(&self) -> Option<&str> {
         self.0.path.as_deref()
+    }
+
+    pub(super) fn shared_path(&self) -> Option<Arc<str>> {
+        self.0.path.clone()
     }
 
     /// A reference that doesn't keep it alive.
@@ -174,6 +180,7 @@ impl WeakObject {
 impl PartialEq for Object {
     fn eq(&self, other: &Object) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
+            || (self.path().is_some() && self.path() == other.path() && self.type_name() == other.type_name())
     }
 }
 

@@ -224,7 +224,9 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
                         case => Err(fail(unreadable(format_args!("`{name}` has no case `{case}`")))),
                     },
                     (HostKind::Component, _) => self.of(&TypeRef::named("Entity")).deserialize(from),
-                    (_, Some(load)) => load(&String::deserialize(from)?).map(Value::Object).map_err(fail),
+                    (_, Some(_)) => {
+                        self.registry.load_asset(name, &String::deserialize(from)?).map(Value::Object).map_err(fail)
+                    }
                     (kind, None) if kind.is_value() => FieldsOf(self, name).deserialize(from),
                     _ => from.deserialize_map(self),
                 }

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use super::Context;
-use crate::reflect::{HostType, Object, Reflect, Scratch, Value, Writer};
+use crate::reflect::{HostType, Reflect, Scratch, Value, Writer};
 use crate::scene::{ComponentType, EntityKey, Transform};
 use crate::{Fault, FaultKind, Handle};
 
@@ -114,20 +114,5 @@ impl Context<'_> {
         let ty = self.component_type::<T>()?;
         let found = self.engine().entities_with(&ty)?;
         self.spend(found.len() * 8).map(|()| found)
-    }
-
-    pub(crate) fn asset(
-        &mut self,
-        ty: TypeId,
-        path: &str,
-        load: &dyn Fn(&str) -> Result<Object, Fault>,
-    ) -> Result<Object, Fault> {
-        if let Some(loaded) = self.engine().assets.get(&ty).and_then(|loaded| loaded.get(path)) {
-            return Ok(loaded.clone());
-        }
-        let asset = load(path)?;
-        crate::value::heap::reserve(asset.bytes() + 2 * path.len() + 64)?;
-        self.engine().assets.entry(ty).or_default().insert(path.into(), asset.clone());
-        Ok(asset)
     }
 }

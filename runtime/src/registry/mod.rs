@@ -5,6 +5,7 @@ mod category;
 mod containers;
 mod context;
 mod entities;
+mod files;
 mod marshal;
 mod thunk;
 
@@ -16,6 +17,7 @@ pub use borrowed::State;
 pub use category::{Category, Entry};
 pub use containers::*;
 pub use context::Context;
+pub use files::{AssetFile, Files, Folder};
 pub use marshal::{Argument, Output};
 use rustc_hash::FxHashSet;
 pub use thunk::Function;
@@ -43,6 +45,7 @@ pub struct Registry {
     pub(crate) known_types: FxHashSet<TypeId>,
     /// Finds the game's own storage in the state that it lends.
     pub(crate) scene: Option<FindScene>,
+    sources: files::Sources,
     /// The marked items that have been added, by their addresses.
     discovered: FxHashSet<usize>,
 }
@@ -78,8 +81,9 @@ impl Registry {
         let is_inside = |path: &str| {
             path.strip_prefix(module).is_some_and(|rest| module.is_empty() || rest.is_empty() || rest.starts_with("::"))
         };
-        let mut marked: Vec<&Marked> =
-            inventory::iter::<Marked>.into_iter().filter(|it| is_inside(it.module)).collect();
+        // The standard library's own types come with `Registry::standard`, or not at all.
+        let is_wanted = |it: &&Marked| is_inside(it.module) && !it.module.starts_with("versa_runtime::");
+        let mut marked: Vec<&Marked> = inventory::iter::<Marked>.into_iter().filter(is_wanted).collect();
         // The linker's order is arbitrary, and the exported file should not change from build to build.
         marked.sort_by_key(|it| (it.module, it.line));
         for item in marked {

@@ -2,6 +2,7 @@
 
 mod by_name;
 mod calls;
+mod files;
 mod game;
 mod guide;
 mod memory;

@@ -2,6 +2,7 @@
 
 use super::constants::literal;
 use super::*;
+use crate::assets::AssetLiteral;
 use crate::schema::HostKind;
 use crate::types::{Grade, Step, float_to_int};
 
@@ -56,6 +57,14 @@ impl BodyChecker<'_, '_> {
         };
         let inner = self.types().without_optional(to);
         let inner_name = self.show(inner);
+        if let Some(Constant::String(path)) = &literal
+            && self.typed.node(node).live
+            && self.types().host_kind(inner) == Some(HostKind::Asset)
+            && let Some(host) = self.checker.schema.host_type(&inner_name).filter(|host| host.from_file)
+        {
+            let (type_name, path) = (host.name.clone(), path.clone());
+            return self.checker.program.assets.push(AssetLiteral { type_name, path, location });
+        }
         match literal.and_then(|value| self.converts_exactly(&value, conversion.step, inner)) {
             Some(true) => return,
             Some(false) => {

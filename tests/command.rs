@@ -309,7 +309,7 @@ mod registry {
 
     fn with_types(types: Value) -> Value {
         let mut registry = standard();
-        registry["types"] = types;
+        registry["types"].as_array_mut().unwrap().extend_from_slice(types.as_array().unwrap());
         registry
     }
 

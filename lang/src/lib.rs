@@ -4,6 +4,7 @@
 
 pub mod assets;
 pub mod check;
+pub mod color;
 pub mod config;
 pub mod diagnostic;
 pub mod file;

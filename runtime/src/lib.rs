@@ -20,6 +20,7 @@ mod helpers;
 mod interpreter;
 mod library;
 mod program;
+pub mod recording;
 pub mod reflect;
 pub mod registry;
 mod scene;
@@ -29,6 +30,7 @@ mod world;
 pub use error::Error;
 pub use fault::{Fault, FaultKind, FaultReport, StackFrame};
 pub use program::Program;
+pub use recording::Recording;
 pub use reflect::{
     Asset, Behaviour, Component, Finisher, Listeners, Object, Pending, Reflect, Shared, Task, Value, Waiting, Weak,
 };
@@ -82,6 +84,7 @@ pub use versa_macros::interface;
 /// Makes the `pub` functions of an `impl` block callable from scripts: as `value.name(…)` if they have a receiver, and
 /// else as `Type.name(…)`. Each takes the options of [`function`] in `#[versa(…)]`, and `skip`.
 pub use versa_macros::methods;
+pub use world::stage::{Filter, Found, RayHit, Shape, VisibleShape};
 pub use world::{
     Arguments, Event, Handle, Host, Level, MachineInfo, ScriptFunction, Settings, Stdio, Stopped, Trace, Warning, World,
 };

@@ -164,7 +164,7 @@ members! {
     /// A member of every entity, or of every machine.
     Property {
         Name "name" true "The entity's name."
-        Position "position" true "Where the entity is."
+        Position "position" true "Where the entity is, relative to its parent if it has one."
         Rotation "rotation" true "How the entity is turned."
         Scale "scale" true "The entity's size along each axis."
         Parent "parent" true "The entity that this one belongs to, and is destroyed with."

@@ -235,3 +235,15 @@ pub(super) fn is_path_step(body: &Body, node: NodeId) -> bool {
     matches!(body.typed.node(node).meaning, Meaning::Field(_))
         || matches!(body.graph[node].kind, NodeKind::Index | NodeKind::Relay { .. })
 }
+
+/// Whether any body calls a function that finds entities by where they are.
+pub(super) fn searches_space(program: &Checked, registry: &crate::Registry) -> bool {
+    let mut meanings =
+        program.bodies.iter().flat_map(|body| body.graph.ids().map(|node| &body.typed.node(node).meaning));
+    meanings.any(|meaning| match meaning {
+        Meaning::Call(call) if let Callee::Native(id, _) = call.callee => {
+            registry.natives[id.0 as usize].searches_space
+        }
+        _ => false,
+    })
+}

@@ -63,6 +63,8 @@ pub(crate) struct Compiled {
     pub converters: FxHashMap<(Type, Type), RoutineId>,
     /// Where each file-level variable, and each constant that folded, is in a world's block.
     pub world_offsets: FxHashMap<VariableId, u32>,
+    /// Whether the code tells the world of each entity that it moves.
+    pub notes_moves: bool,
 }
 
 pub(crate) struct Global {
@@ -105,6 +107,7 @@ struct Compiler<'p> {
     /// An empty body, for the routines that have none.
     no_body: &'p Body,
     facts: Facts<'p>,
+    notes_moves: bool,
     needs: Vec<Needs>,
     positions: Positions,
     charts: Vec<Chart>,
@@ -136,6 +139,7 @@ pub(crate) fn compile(program: &Checked, registry: &Registry, shapes: &Shapes, f
         shapes,
         no_body,
         facts: Facts::new(program, registry.schema()),
+        notes_moves: registry.host_searches_space || facts::searches_space(program, registry),
         needs: Needs::of_states(program),
         positions: Positions::new(program),
         charts: Vec::new(),
@@ -183,7 +187,7 @@ pub(crate) fn compile(program: &Checked, registry: &Registry, shapes: &Shapes, f
     while let Some(&entry) = compiler.entries.get(routines.len()) {
         routines.push(finish(build::routine(&mut compiler, entry)));
     }
-    let Compiler { sites, charts, constants, counts, globals: mut world_offsets, folded, .. } = compiler;
+    let Compiler { sites, charts, constants, counts, globals: mut world_offsets, folded, notes_moves, .. } = compiler;
     world_offsets
         .extend(folded.into_iter().filter_map(|(constant, place)| Some((constant, constants_start + place?.offset))));
     Compiled {
@@ -198,6 +202,7 @@ pub(crate) fn compile(program: &Checked, registry: &Registry, shapes: &Shapes, f
         exported,
         converters,
         world_offsets,
+        notes_moves,
     }
 }
 

@@ -70,8 +70,17 @@ helpers! {
 
     /// `handle, parent`.
     fn set_parent(_, registers, _, [handle, parent, _]) {
-        let depth = engine(registers).entities.set_parent(Handle(*handle), optional_handle(parent))?;
-        (*registers).fuel -= depth as i64;
+        engine(registers).set_parent(Handle(*handle), optional_handle(parent))?;
+    }
+
+    /// `handle` of an entity whose position, rotation or scale has been written.
+    fn note_moved(_, registers, _, [handle, ..]) {
+        engine(registers).note_moved(Handle(*handle));
+    }
+
+    /// `handle` of an entity whose name has been written.
+    fn note_named(_, registers, _, [handle, ..]) {
+        engine(registers).note_labelled(Handle(*handle));
     }
 
     /// `-> handle` of the machine that `number` names, which takes the passed values.

@@ -1,9 +1,12 @@
 //! The standard library, one file to a category.
 
 mod collections;
+mod entities;
 mod geometry;
+mod input;
 mod numbers;
 mod output;
+mod space;
 mod strings;
 mod world;
 
@@ -21,6 +24,11 @@ pub(crate) fn register(registry: &mut Registry) {
     collections::register_lists(&mut registry.category("Lists"));
     collections::register_maps(&mut registry.category("Maps"));
     strings::register(&mut registry.category("Strings"));
+    entities::register_finding(&mut registry.category("Finding entities"));
+    entities::register_transforms(&mut registry.category("Transforms and directions"));
+    space::register_shapes(&mut registry.category("Shapes"));
+    space::register_searches(&mut registry.category("Neighbours, overlaps and rays"));
+    input::register(&mut registry.category("Input"));
 }
 
 /// The bounds of a `slice`, checked against the length.

@@ -18,4 +18,6 @@ pub(super) fn register(library: &mut Category) {
     library
         .function("destroy(entity)", doc, |mut context: Context, entity: Handle| context.destroy_now(entity))
         .effect(Effect::RunsScripts);
+    let doc = "Asks the host to end the game. `versa run` does so when the frame is over.";
+    library.function("quit()", doc, |mut context: Context| context.quit()).action();
 }

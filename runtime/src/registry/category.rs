@@ -107,7 +107,8 @@ impl Category<'_> {
 
     #[track_caller]
     fn add<A, F: Function<A>>(&mut self, form: CallForm, signature: &str, doc: &str, function: F) -> Entry<'_> {
-        let native = Native { thunk: thunk::thunk::<A, F>, closure: Arc::new(function), intrinsic: None };
+        let native =
+            Native { thunk: thunk::thunk::<A, F>, closure: Arc::new(function), intrinsic: None, searches_space: false };
         let described = F::describe(self.registry);
         self.describe(form, signature, doc, described, native)
     }
@@ -176,6 +177,13 @@ impl Entry<'_> {
     /// Marks it as doing something besides giving its result, such as changing the game or an entity.
     pub fn action(self) -> Self {
         if self.function.effect == Effect::Pure { self.effect(Effect::Action) } else { self }
+    }
+
+    /// Marks it as finding entities by place, as with [`Context::nearby`]. A program that calls it tells the world of
+    /// each entity that it moves.
+    pub fn searches_space(self) -> Self {
+        self.native.searches_space = true;
+        self
     }
 
     /// Lets calls leave a parameter out.

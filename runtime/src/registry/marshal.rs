@@ -34,6 +34,11 @@ impl<'a> Operands<'a> {
         place
     }
 
+    /// The machine that the call's `T` is.
+    pub(crate) fn machine(&self) -> Option<u32> {
+        self.site.number.try_into().ok()
+    }
+
     /// The next operand's place and shape, and a reader of it.
     ///
     /// # Safety
@@ -143,7 +148,7 @@ macro_rules! views {
     )*};
 }
 
-pub(super) use views;
+pub(crate) use views;
 
 views! {
     [] &Text => &'a Text, parameter(TypeRef::named("string"), false), |operands| Text::at(operands.next(1));

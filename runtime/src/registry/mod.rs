@@ -19,16 +19,18 @@ pub use containers::*;
 pub use context::Context;
 pub use files::{AssetFile, Files, Folder};
 pub use marshal::{Argument, Output};
+pub(crate) use marshal::{Operands, views};
 use rustc_hash::FxHashSet;
 pub use thunk::Function;
 pub(crate) use thunk::{CallSite, Thunk, guarded};
 use versa_lang::schema::{Generic, NativeId, NativeParameter, Schema};
-use versa_lang::types::{Type, Types};
+use versa_lang::types::{Type, TypeKind, Types};
 
 use crate::compile::Intrinsic;
 use crate::reflect::{Marked, RuntimeType};
 use crate::scene::Scene;
 use crate::value::{Shapes, Slot};
+pub use crate::world::stage::{FoundMachine, FoundMachines, MachineType};
 
 /// The types, functions and conversions that scripts can use. Scripts reach nothing else.
 ///
@@ -46,6 +48,7 @@ pub struct Registry {
     /// Finds the game's own storage in the state that it lends.
     pub(crate) scene: Option<FindScene>,
     sources: files::Sources,
+    pub(crate) host_searches_space: bool,
     /// The marked items that have been added, by their addresses.
     discovered: FxHashSet<usize>,
 }
@@ -58,6 +61,7 @@ pub(crate) struct Native {
     pub closure: Arc<dyn Any + Send + Sync>,
     /// What the compiler emits in place of a call.
     pub intrinsic: Option<Intrinsic>,
+    pub searches_space: bool,
 }
 
 impl Registry {
@@ -100,6 +104,13 @@ impl Registry {
         self
     }
 
+    /// Says that the game finds entities by place, as with [`World::nearby`](crate::World::nearby), whether or not a
+    /// script does. Scripts then tell the world of each entity that they move.
+    pub fn search_space(&mut self) -> &mut Registry {
+        self.host_searches_space = true;
+        self
+    }
+
     /// What is registered, as plain data: the types with their fields, the functions and the methods.
     pub fn schema(&self) -> &Schema {
         &self.schema
@@ -130,7 +141,10 @@ impl Registry {
             shapes: generics.map(|ty| shapes.of(ty)),
             parameters: function.parameters.iter().zip(operands).map(parameter).collect(),
             result: shapes.of(result),
-            number: 0,
+            number: match types.kind(generics[Generic::Item as usize]) {
+                TypeKind::Machine(machine) => machine.0.into(),
+                _ => u64::MAX,
+            },
             frame: 0,
         }
     }

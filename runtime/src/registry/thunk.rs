@@ -27,7 +27,7 @@ pub(crate) struct CallSite {
     /// A registered function's parameters.
     pub(crate) parameters: Box<[ShapeRef]>,
     pub(crate) result: ShapeRef,
-    /// A helper's own setting, such as a message's index.
+    /// A helper's own setting, such as a message's index. For a registered function, the machine that its `T` is.
     pub(crate) number: u64,
     /// How many slots from the caller's frame the next one starts, where passed values are and a nested run may begin.
     pub(crate) frame: usize,

@@ -43,6 +43,25 @@ pub(crate) fn zeroed(element: &Shape, length: usize) -> Result<Slot, Fault> {
     Ok(list as Slot)
 }
 
+/// Replaces the elements of an unshared list. The old and the new are one slot each, with nothing counted.
+pub(crate) unsafe fn refill(
+    place: &mut Slot,
+    element: &Shape,
+    values: impl ExactSizeIterator<Item = Slot>,
+) -> Result<(), Fault> {
+    // SAFETY: as the caller promises, and the list is given the room first.
+    unsafe {
+        if *place == 0 || (*(*place as *const List)).capacity < values.len() {
+            let larger = allocate(element, values.len().next_power_of_two().max(16))?;
+            heap::release(std::mem::replace(place, larger as Slot));
+        }
+        let list = *place as *mut List;
+        ((*list).length, (*list).element) = (values.len(), element.into());
+        values.enumerate().for_each(|(index, value)| *elements(*place).add(index) = value);
+    }
+    Ok(())
+}
+
 #[inline(always)]
 pub(crate) fn elements(slot: Slot) -> *mut Slot {
     (slot as *mut List).wrapping_add(1).cast()

@@ -64,8 +64,10 @@ macro_rules! through_context {
     )*};
 }
 
+pub(super) use through_context;
+
 impl World {
-    fn with_context<R>(&mut self, work: impl FnOnce(Context<'_>) -> R) -> R {
+    pub(super) fn with_context<R>(&mut self, work: impl FnOnce(Context<'_>) -> R) -> R {
         // SAFETY: no script is running, and the engine is used only through the context until it is gone.
         self.enter(|engine| work(unsafe { Context::new(engine.registers_for_host()) }))
     }

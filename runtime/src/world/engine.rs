@@ -14,6 +14,7 @@ use super::entities::{Entities, Handle};
 use super::host::Host;
 use super::instance::{Instance, Pool};
 use super::messages::Queue;
+use super::stage::{Indexes, Stage};
 use super::storage::Storage;
 use super::waits::Wake;
 use super::{Settings, Turn};
@@ -34,6 +35,8 @@ pub(crate) struct Engine {
     /// The loaded assets, by type and path.
     pub assets: FxHashMap<TypeId, FxHashMap<Box<str>, Object>>,
 
+    pub(super) stage: Stage,
+    pub(super) indexes: Indexes,
     pub(super) storage: Rc<Storage>,
     /// The handle of each entity that is in the storage.
     pub(super) handles: FxHashMap<EntityKey, Handle>,
@@ -138,6 +141,8 @@ impl Engine {
             buffer: String::new(),
             wake: Wake::Frame,
             assets: FxHashMap::default(),
+            stage: Stage::default(),
+            indexes: Indexes::default(),
             storage: Rc::new(Storage {
                 lent: Lent::default(),
                 built_in: Default::default(),

@@ -14,7 +14,7 @@ use crate::{Fault, FaultKind};
 pub struct Handle(pub(crate) u64);
 
 impl Handle {
-    fn index(self) -> u32 {
+    pub(super) fn index(self) -> u32 {
         self.0 as u32
     }
 
@@ -156,6 +156,42 @@ impl Entities {
         self.living(handle)?.machine(chart).ok_or_else(dead_handle)
     }
 
+    /// The index of each record, used or not.
+    pub(super) fn indices(&self) -> std::ops::Range<u32> {
+        1..self.records.len() as u32
+    }
+
+    /// The entity that has a record now.
+    #[inline]
+    pub(super) fn by_index(&self, index: u32) -> Option<EntityRef> {
+        Some(self.at(index)).filter(|entity| entity.handle.index() == index)
+    }
+
+    #[inline]
+    fn linked(&self, index: u32) -> Option<EntityRef> {
+        (index != 0).then(|| self.at(index))
+    }
+
+    #[inline]
+    pub(super) fn parent_of(&self, child: EntityRef) -> Option<EntityRef> {
+        self.linked(child.parent_index())
+    }
+
+    /// In no order.
+    #[inline]
+    pub(super) fn children(&self, parent: EntityRef) -> impl Iterator<Item = EntityRef> {
+        std::iter::successors(self.linked(parent.first_child), |child| self.linked(child.next_sibling))
+    }
+
+    /// The entities inside `top` at any depth, each before its children.
+    pub(super) fn descendants(&self, top: EntityRef) -> impl Iterator<Item = EntityRef> {
+        std::iter::successors(self.linked(top.first_child), move |&last| {
+            let around = std::iter::successors(Some(last), |&it| self.parent_of(it));
+            let next = || around.take_while(|it| it.handle != top.handle).find_map(|it| self.linked(it.next_sibling));
+            self.linked(last.first_child).or_else(next)
+        })
+    }
+
     /// A record that is never alive, for the stand-in that `main` runs as.
     pub(super) fn stand_in(&self) -> EntityRef {
         self.at(0)
@@ -228,9 +264,7 @@ impl Entities {
             return false;
         }
         let start = stack.len();
-        let indices =
-            std::iter::successors(Some(parent.first_child), |&it| Some(self.at(it).next_sibling).filter(|&it| it != 0));
-        stack.extend(indices.map(|index| self.at(index).handle));
+        stack.extend(self.children(parent).map(|child| child.handle));
         stack[start..].sort_unstable_by_key(|child| std::cmp::Reverse(self.at(child.index()).serial));
         true
     }

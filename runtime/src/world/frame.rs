@@ -25,6 +25,7 @@ impl Engine {
 
     pub(super) fn run_frame(&mut self, seconds: f64) {
         self.advance_clocks(seconds);
+        self.start_input(seconds);
         self.broadcasts.clear(&self.program().message_shapes);
         let (reading, count) = (self.clocks.current, self.schedule.len());
         let mut next = 0;

@@ -69,6 +69,7 @@ impl Engine {
         machine.order = self.schedule.len() as u32;
         self.schedule.push(Scheduled { wake: f64::INFINITY, machine: Some(machine) });
         self.start_clock(machine);
+        self.note_labelled(entity.handle);
         Ok(machine)
     }
 

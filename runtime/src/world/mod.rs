@@ -15,6 +15,7 @@ mod host;
 mod instance;
 mod lifecycle;
 mod messages;
+pub(crate) mod stage;
 mod storage;
 mod trace;
 mod waits;
@@ -136,6 +137,9 @@ impl World {
         let outer = storage.lent.pointer.replace(Some(std::ptr::NonNull::from(state as &mut dyn std::any::Any)));
         storage.lent.is_lent.set(true);
         let _loan = Loan(storage, outer);
+        if self.engine().storage.own.is_some() {
+            self.enter(Engine::note_all_moved);
+        }
         if !self.engine().despawned.is_empty() {
             self.enter(Engine::report_despawned);
         }

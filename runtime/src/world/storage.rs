@@ -67,6 +67,7 @@ impl Engine {
     #[inline]
     pub(crate) fn new_entity(&mut self, parent: Option<Handle>) -> Result<EntityRef, Fault> {
         let entity = self.entities.spawn(parent)?;
+        self.note_moved(entity.handle);
         if self.storage.own.is_some() {
             self.key_of(entity.handle).inspect_err(|_| self.entities.remove(entity))?;
         }
@@ -97,12 +98,14 @@ impl Engine {
         heap::reserve(STORED_BYTES)?;
         let entity = self.entities.spawn(None).inspect_err(|_| heap::unreserve(STORED_BYTES))?;
         self.link(entity, key);
+        self.note_moved(entity.handle);
         Ok(entity.handle)
     }
 
     /// Frees an entity's record. If the game's storage isn't at hand, it is told when it next is.
     #[inline]
     pub(super) fn forget_entity(&mut self, entity: EntityRef) {
+        self.leave_stage(entity.handle);
         if let Some(key) = entity.key {
             self.handles.remove(&key);
             heap::unreserve(STORED_BYTES);
@@ -121,6 +124,7 @@ impl Engine {
         }
     }
 
+    #[inline]
     pub(crate) fn transform(&mut self, handle: Handle) -> Result<Transform, Fault> {
         let entity = self.entities.living(handle)?;
         Ok(self.stored_transform(entity)?.unwrap_or_else(|| Transform {
@@ -132,6 +136,7 @@ impl Engine {
 
     pub(crate) fn set_transform(&mut self, handle: Handle, transform: Transform) -> Result<(), Fault> {
         let mut entity = self.entities.living(handle)?;
+        self.note_moved(handle);
         if let Some((key, _)) = entity.key.zip(self.stored_transform(entity)?) {
             return self.storage().with_scene(|scene| {
                 let _: () = scene.set_transform(key, transform);
@@ -143,6 +148,7 @@ impl Engine {
         Ok(())
     }
 
+    #[inline]
     fn stored_transform(&self, entity: EntityRef) -> Result<Option<Transform>, Fault> {
         let key = entity.key.filter(|_| self.storage.own.is_some());
         key.map_or(Ok(None), |key| self.storage.with_scene(|scene| Ok(scene.transform(key))))

@@ -92,7 +92,7 @@ impl BodyChecker<'_, '_> {
             Namespace::Type(_) | Namespace::Enum(_) => {
                 let owner = match namespace {
                     Namespace::Enum(id) => self.types()[id].name.to_string(),
-                    Namespace::Type(ty) => self.show(ty),
+                    Namespace::Type(ty) => self.types().library_name(ty),
                     _ => String::new(),
                 };
                 let name = format!("{owner}.{}", method.name);

@@ -129,7 +129,7 @@ impl BodyChecker<'_, '_> {
             Namespace::Import(file) => {
                 let scope = Scope::of_file(file);
                 let declared =
-                    self.checker.names.own(scope, Kind::Value, name).or_else(|| self.enum_named(scope, name));
+                    self.checker.names.own(scope, Kind::Value, name).or_else(|| self.namespace_named(scope, name));
                 declared.map(|declared| self.declared_value(node, declared))
             }
             Namespace::Enum(id) => self.types()[id].cases.iter().position(|case| case == name).map(|case| {
@@ -174,7 +174,7 @@ impl BodyChecker<'_, '_> {
             }
             Namespace::Enum(id) => (format!("`{}`", program.types[id].name), None, program.types[id].cases.clone()),
             Namespace::Type(ty) => {
-                let prefix = format!("{}.", self.show(ty));
+                let prefix = format!("{}.", self.types().library_name(ty));
                 let names =
                     schema.constants.iter().map(|it| &it.name).chain(schema.functions.iter().map(|it| &it.name));
                 let members = names.filter_map(|name| name.strip_prefix(&prefix)).map(Name::new).collect();

@@ -172,6 +172,13 @@ impl<'c> BodyChecker<'c, '_> {
                 let example = declared.cases.first().map_or("Case", |case| case.as_str());
                 ("an enum is not a value", format!("name one of its cases, as in `{}.{example}`", declared.name))
             }
+            Some(Namespace::Type(ty)) if matches!(self.kind(ty), TypeKind::Machine(_)) => {
+                let name = self.show(ty);
+                (
+                    "a machine's name is not a value",
+                    format!("start one with `spawn {name}(…)`, or find one with `{name}.first()`"),
+                )
+            }
             Some(Namespace::Time) => ("`time` is not a value", "use one of its members, such as `time.delta`".into()),
             Some(_) => ("this name is not a value", "add a dot and the member that you want".into()),
             None => ("this call gives no value", "call it as a statement, or give the function a result".into()),

@@ -34,7 +34,8 @@ impl<'a> BodyChecker<'_, 'a> {
         self.check_effect(node, function);
         self.mean(node, Meaning::Call(Box::new(Call { callee: Callee::Native(id, bindings), arguments })), Type::ERROR);
         // `repeat(0, n)` takes its element type from its slot, as a list literal does.
-        if function.form == CallForm::Function && is_generic(&function.result) && !self.graph[node].executed {
+        let is_open = is_generic(&function.result) && !function.name.starts_with("machine.");
+        if function.form == CallForm::Function && is_open && !self.graph[node].executed {
             self.marks[node.index()] = Mark::Open;
             return self.instantiate(&function.result, &bindings);
         }
@@ -73,6 +74,13 @@ impl<'a> BodyChecker<'_, 'a> {
         if receivers == 1 {
             arguments.insert(0, Argument::Input(0));
             self.bind_generics(&function.parameters[0].ty, self.typed.input(node, 0).to, &mut bindings, &UNBOUND);
+        }
+        // In `Guard.all()`, `T` is `Guard`.
+        if first == 1
+            && let Some(Namespace::Type(ty)) = self.namespace(node, 0)
+            && matches!(self.kind(ty), TypeKind::Machine(_))
+        {
+            bindings[Generic::Item as usize] = ty;
         }
         let fixed = bindings;
         let given = || {
@@ -193,6 +201,11 @@ impl<'a> BodyChecker<'_, 'a> {
 }
 
 impl Types {
+    /// What the names of a type's own functions start with in the registry. All machines share theirs.
+    pub(crate) fn library_name(&self, ty: Type) -> String {
+        if matches!(self.kind(ty), TypeKind::Machine(_)) { "machine".into() } else { self.show(ty).to_string() }
+    }
+
     pub(crate) fn accepts_receiver(&self, method: &NativeFunction, receiver: Type) -> bool {
         let pattern = &method.parameters[0].ty;
         let inherits = |owner| {

@@ -61,7 +61,8 @@ impl BodyChecker<'_, '_> {
 
     fn name(&mut self, node: NodeId, name: &Name) -> Type {
         let declared = self.checker.lookup(self.scope, Kind::Value, name);
-        if let Some(ty) = declared.or_else(|| self.enum_named(self.scope, name)).map(|it| self.declared_value(node, it))
+        if let Some(ty) =
+            declared.or_else(|| self.namespace_named(self.scope, name)).map(|it| self.declared_value(node, it))
         {
             return ty;
         }
@@ -81,9 +82,10 @@ impl BodyChecker<'_, '_> {
         }
     }
 
-    pub(super) fn enum_named(&self, scope: Scope, name: &Name) -> Option<Declared> {
+    pub(super) fn namespace_named(&self, scope: Scope, name: &Name) -> Option<Declared> {
         let declared = self.checker.lookup(Scope::of_file(scope.file), Kind::Type, name)?;
-        matches!(declared, Declared::Type(ty) if matches!(self.kind(ty), TypeKind::Enum(_))).then_some(declared)
+        matches!(declared, Declared::Type(ty) if matches!(self.kind(ty), TypeKind::Enum(_) | TypeKind::Machine(_)))
+            .then_some(declared)
     }
 
     pub(super) fn declared_value(&mut self, node: NodeId, declared: Declared) -> Type {
@@ -99,6 +101,7 @@ impl BodyChecker<'_, '_> {
             }
             Declared::Type(ty) => match self.kind(ty) {
                 TypeKind::Enum(id) => Namespace::Enum(id),
+                TypeKind::Machine(_) => Namespace::Type(ty),
                 _ => return Type::ERROR,
             },
             _ => return Type::ERROR,

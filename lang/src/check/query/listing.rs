@@ -78,7 +78,7 @@ impl Session<'_> {
 
     /// The functions and constants that follow a type's name and a dot.
     fn library_of(&self, ty: Type) -> Vec<Named> {
-        self.library_under(&format!("{}.", self.program().types.show(ty)))
+        self.library_under(&format!("{}.", self.program().types.library_name(ty)))
     }
 
     /// The names that can follow a dot.

@@ -251,6 +251,19 @@ impl Builder<'_, '_> {
         Value { place, ty, hold: Hold::Shared }
     }
 
+    /// Tells the world's indexes of a member that has been written in place.
+    pub(super) fn note_change(&mut self, member: Member) {
+        let MemberKind::Property(property, handle) = member.kind else { return };
+        let thunk = match property {
+            Property::Name => helpers::note_named,
+            Property::Position | Property::Rotation | Property::Scale if self.compiler.notes_moves => {
+                helpers::note_moved
+            }
+            _ => return,
+        };
+        self.helper(Helper::new(thunk), Type::NOTHING, &[handle.unwrap_or(self.own_handle(Type::ENTITY))]);
+    }
+
     /// Sets a member that the world has to hear about, and tells whether this is one.
     pub(super) fn set_guarded_member(&mut self, member: Member, value: Value) -> bool {
         let own = self.own_handle(Type::ENTITY);

@@ -212,7 +212,12 @@ impl Builder<'_, '_> {
     fn through_copy<R>(&mut self, path: &Path, change: impl FnOnce(&mut Self, &Path) -> R) -> R {
         let member = match path.root {
             Root::Member(member) if self.is_kept_by_host(member) => member,
-            _ => return change(self, path),
+            Root::Member(member) => {
+                let result = change(self, path);
+                self.note_change(member);
+                return result;
+            }
+            Root::Local(_) => return change(self, path),
         };
         let copy = Value { hold: Hold::Local, ..self.read_member(member) };
         let result = change(self, &Path { root: Root::Local(copy), steps: path.steps.clone(), ty: path.ty });

@@ -119,7 +119,8 @@ impl Host for Console {
     fn log(&mut self, level: Level, category: &str, text: &str) -> Result<(), Fault> {
         match level {
             Level::Print => line(text),
-            _ => error(&(level.format(category, text) + "\n")),
+            _ if crate::log::is_shown(level, category) => error(&(level.format(category, text) + "\n")),
+            _ => {}
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod commands;
 mod console;
 mod launch;
+mod log;
 mod output;
 mod workspace;
 

@@ -6,6 +6,7 @@
 //!   perhaps some lints.
 //! - Each `versa` block of the README and the manual checks without a warning, and prints the `output` block that
 //!   follows it.
+//! - The tests of `library/NAME.vs` pass, except that one called `fails: TEXT` has an error with that text in it.
 //! - The examples' tests pass.
 
 mod support;
@@ -21,9 +22,10 @@ type Case = fn(&Path) -> Result<(), Failed>;
 
 fn main() {
     let pages = files_in("docs", "md").into_iter().chain([repository().join("README.md")]).collect();
-    let groups: [(&str, Vec<PathBuf>, Case); 4] = [
+    let groups: [(&str, Vec<PathBuf>, Case); _] = [
         ("conformance", files_in("tests/conformance", "vs"), conformance),
         ("diagnostics", files_in("tests/diagnostics", "vs"), diagnostics),
+        ("library", files_in("tests/library", "vs"), library),
         ("examples", files_in("examples", "vs"), example),
         ("manual", pages, manual_page),
     ];
@@ -66,6 +68,22 @@ fn diagnostics(path: &Path) -> Result<(), Failed> {
     }
     require(found.iter().all(|it| it["help"].is_string()), format!("a diagnostic has no next step\n{outcome}"))?;
     require(outcome.status == i32::from(found.iter().any(|it| it["severity"] == "error")), outcome)
+}
+
+fn library(path: &Path) -> Result<(), Failed> {
+    let outcome = versa(repository(), &["test", "--format", "json", path.to_str().unwrap()]);
+    let events: Vec<serde_json::Value> = outcome.stdout.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+    require(events.last().is_some_and(|last| last["event"] == "end"), &outcome)?;
+    let is_wrong = |test: &&[serde_json::Value]| {
+        let error = test.iter().find(|event| event["event"] == "error").and_then(|event| event["message"].as_str());
+        match test[0]["name"].as_str().and_then(|name| name.strip_prefix("fails: ")) {
+            Some(cause) => error.is_none_or(|error| !error.contains(cause)),
+            None => error.is_some(),
+        }
+    };
+    let wrong = events.split_inclusive(|event| event["event"] == "end").filter(is_wrong);
+    let wrong: String = wrong.flatten().map(|event| format!("{event}\n")).collect();
+    require(wrong.is_empty(), wrong)
 }
 
 fn example(path: &Path) -> Result<(), Failed> {

@@ -178,6 +178,18 @@ mod run {
     use super::*;
 
     #[test]
+    fn the_log_is_filtered_by_level_and_category() {
+        let script =
+            r#"fn main() { debug("a", "ai"); debug("b"); info("c"); log(LogLevel.Warning, "d", "ai"); error("e") }"#;
+        let files = folder(&[("a.vs", script)]);
+        let logged = |options: &[&str]| versa(files.path(), &[&["run", "a.vs"], options].concat()).stderr;
+        assert_eq!(logged(&[]), "info: c\nwarning [ai]: d\nerror: e\n");
+        assert_eq!(logged(&["--log", "ai=debug,error"]), "debug [ai]: a\nwarning [ai]: d\nerror: e\n");
+        assert_eq!(logged(&["--log", "debug", "--log", "ai=off"]), "debug: b\ninfo: c\nerror: e\n");
+        assert!(logged(&["--log", "loud"]).contains("the levels are"));
+    }
+
+    #[test]
     fn send_delivers_in_its_frame_until_the_machine_finishes() {
         let sends = ["--send", "4:Hit(9)", "--send", "2:Hit(amount: 4)", "--send", "5:Hit(1)", "--frames", "9"];
         assert_eq!(success(run_door(&sends)), "2: the door has 6\n4: the door has -3\n");

@@ -34,6 +34,8 @@ pub struct Arguments {
     /// Log states, transitions and messages to standard error, frame by frame
     #[arg(long)]
     trace: bool,
+    #[command(flatten)]
+    log: crate::log::Options,
 }
 
 fn seconds(text: &str) -> Result<f64, String> {
@@ -57,6 +59,7 @@ fn delivery(text: &str) -> Result<(u64, String), String> {
 }
 
 pub fn run(mut arguments: Arguments) -> Outcome {
+    arguments.log.apply();
     let mut workspace = Workspace::load_one(&arguments.file)?;
     arguments.deliveries.sort_by_key(|(frame, _)| *frame);
     if let Some(((frame, message), frames)) = arguments.deliveries.last().zip(arguments.frames)

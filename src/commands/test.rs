@@ -34,6 +34,8 @@ pub struct Arguments {
     /// Log states, transitions and messages to standard error, frame by frame
     #[arg(long)]
     trace: bool,
+    #[command(flatten)]
+    log: crate::log::Options,
 }
 
 impl Arguments {
@@ -43,6 +45,7 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
+    arguments.log.apply();
     let (mut passed, mut failed, mut compiles) = (0, 0, true);
     let mut ran = HashSet::new();
     for workspace in Workspace::load_all_to_run(&arguments.paths)? {

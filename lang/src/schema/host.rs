@@ -12,6 +12,9 @@ pub struct HostType {
     pub kind: HostKind,
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub doc: Name,
+    /// Its heading in the library's reference.
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub category: Name,
     /// The type whose fields come first in this one's, and whose methods it has.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent: Option<Name>,
@@ -82,8 +85,18 @@ impl HostType {
     }
 
     pub fn new(name: impl Into<Name>, kind: HostKind) -> HostType {
-        let (doc, interfaces, fields) = Default::default();
-        HostType { name: name.into(), kind, doc, parent: None, interfaces, fields, sealed: false, from_file: false }
+        let (doc, category, interfaces, fields) = Default::default();
+        HostType {
+            name: name.into(),
+            kind,
+            doc,
+            category,
+            parent: None,
+            interfaces,
+            fields,
+            sealed: false,
+            from_file: false,
+        }
     }
 }
 

@@ -75,6 +75,9 @@ pub struct NativeParameter {
     pub changed: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub default: Option<DefaultValue>,
+    /// Whether it is the dotted path of a field of `T` that has an order.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub names_field: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

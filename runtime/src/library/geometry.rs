@@ -1,8 +1,8 @@
-//! Vectors, quaternions and matrices, on glam.
+//! Vectors, on glam.
 
-use glam::{DMat4, DQuat, DVec2, DVec3, DVec4, EulerRot};
+use glam::{DQuat, DVec2, DVec3, DVec4};
 
-use super::numbers::lerp;
+use super::numbers::{TOLERANCE, lerp, snap};
 use crate::compile::Intrinsic;
 use crate::compile::primitives::Primitive;
 use crate::registry::Category;
@@ -53,10 +53,33 @@ macro_rules! vector {
         $library.method("abs()", "Each component without its sign.", <$ty>::abs);
         $library.method("min(v)", "The smaller of each pair of components.", <$ty>::min);
         $library.method("max(v)", "The larger of each pair of components.", <$ty>::max);
+        let doc = "Each component kept between those of `low` and `high`.";
+        $library.method("clamp(low, high)", doc, |v: $ty, low: $ty, high: $ty| v.max(low).min(high));
+        let doc = "The same direction, shortened to `max` if it is longer.";
+        $library.method("clamp_length_max(max)", doc, |v: $ty, max: f64| v.clamp_length_max(max.max(0.0)));
+        let doc = "The direction to another point, with length 1; zero if they are the same.";
+        $library.method("direction_to(v)", doc, |from: $ty, to: $ty| (to - from).normalize_or_zero());
+        let project = |v: $ty, onto: $ty| v.project_onto_normalized(onto.normalize_or_zero());
+        $library.method("project_onto(v)", "The part of it that lies along `v`.", project);
+        let doc = "The part of it at right angles to `v`: how it slides along a wall with that normal.";
+        $library.method("reject_from(v)", doc, move |v: $ty, normal: $ty| v - project(v, normal));
+        let doc = "How it bounces off a wall with this normal.";
+        $library.method("reflect(normal)", doc, move |v: $ty, normal: $ty| v - project(v, normal) * 2.0);
+        $library.method("floor()", "Each component rounded down.", <$ty>::floor);
+        $library.method("ceil()", "Each component rounded up.", <$ty>::ceil);
+        $library.method("round()", "Each component rounded to the nearest whole number.", <$ty>::round);
+        let doc = "The nearest point of a grid with this spacing.";
+        $library.method("snap(step)", doc, |v: $ty, step: f64| v.map(|x| snap(x, step)));
+        $library.method("min_element()", "The least component.", <$ty>::min_element);
+        $library.method("max_element()", "The greatest component.", <$ty>::max_element);
+        $library.method("is_finite()", "Whether no component is infinite or NaN.", <$ty>::is_finite);
+        let doc = "Whether no component differs from another vector's by more than `tolerance`.";
+        $library.method("approx_eq(v, tolerance)", doc, <$ty>::abs_diff_eq).default("tolerance", TOLERANCE);
+        $library.function(concat!($name, ".splat(x)"), "A vector with `x` for each component.", <$ty>::splat);
     }};
 }
 
-pub(super) fn register_vectors(library: &mut Category) {
+pub(super) fn register(library: &mut Category) {
     let doc = "A vector of these components.";
     library.function("vec2(x, y)", doc, DVec2::new).intrinsic(Intrinsic::Compose);
     library.function("vec3(x, y, z)", doc, DVec3::new).intrinsic(Intrinsic::Compose);
@@ -65,58 +88,81 @@ pub(super) fn register_vectors(library: &mut Category) {
     vector!(library, "vec3", DVec3);
     vector!(library, "vec4", DVec4);
     library.constant("vec3.Z", "One along the z axis.", DVec3::Z);
+    library.constant("vec3.UP", "Up: +y.", DVec3::Y);
+    library.constant("vec3.RIGHT", "To the right of something that isn't turned: +x.", DVec3::X);
+    library.constant("vec3.FORWARD", "Ahead of something that isn't turned: -z.", DVec3::NEG_Z);
     library.method("cross(v)", "The vector at right angles to both, by the right-hand rule.", DVec3::cross);
     library.method(
         "cross(v)",
         "The z of the cross product: positive if `v` points to the left of this one.",
         DVec2::perp_dot,
     );
+
+    let doc = "The same vector with one more component.";
+    library.method("extend(z)", doc, DVec2::extend);
+    library.method("extend(w)", doc, DVec3::extend);
+    let doc = "The same vector without its last component.";
+    library.method("truncate()", doc, DVec3::truncate);
+    library.method("truncate()", doc, DVec4::truncate);
+    let doc = "A copy with one component replaced.";
+    library.method("with_x(x)", doc, DVec2::with_x);
+    library.method("with_y(y)", doc, DVec2::with_y);
+    library.method("with_x(x)", doc, DVec3::with_x);
+    library.method("with_y(y)", doc, DVec3::with_y);
+    library.method("with_z(z)", doc, DVec3::with_z);
+    library.method("xz()", "Its place on the ground, without the height.", |v: DVec3| DVec2::new(v.x, v.z));
+
+    let doc = "The vector of length 1 at this angle from the x axis, toward the y axis.";
+    library.function("vec2.from_angle(angle)", doc, |angle: f64| rotated(DVec2::X, angle));
+    library.method("to_angle()", "Its angle from the x axis, from -PI to PI.", |v: DVec2| angle_to(DVec2::X, v));
+    library.method("angle_to(v)", "The turn to another vector, from -PI to PI: positive to the left.", angle_to);
+    library.method("rotated(angle)", "The vector turned to the left.", rotated);
+    library.method("perp()", "The vector turned a quarter to the left.", DVec2::perp);
+    let doc = "The angle between two vectors, from 0 to PI.";
+    library.method("angle_between(v)", doc, |a: DVec2, b: DVec2| angle_to(a, b).abs());
+    library.method("angle_between(v)", doc, angle_between);
+    let doc = "The turn to another vector about an axis, by the right-hand rule, from -PI to PI.";
+    library.method("signed_angle_to(v, axis)", doc, |from: DVec3, to: DVec3, axis: DVec3| {
+        let axis = axis.normalize_or_zero();
+        libm::atan2(from.cross(to).dot(axis), from.dot(to) - from.dot(axis) * to.dot(axis))
+    });
+    let doc = "The vector turned by the angle `step` toward the direction of `v`, and never past it.";
+    library.method("rotate_toward(v, step)", doc, |from: DVec2, to: DVec2, step: f64| {
+        let angle = angle_to(from, to);
+        rotated(from, angle.abs().min(step) * angle.signum())
+    });
+    library.method("rotate_toward(v, step)", doc, |from: DVec3, to: DVec3, step: f64| {
+        turned(from, to, angle_between(from, to).min(step))
+    });
+    let doc = "As `lerp`, but along an arc: the direction and the length each change evenly.";
+    library.method("slerp(v, t)", doc, |from: DVec3, to: DVec3, t: f64| {
+        match turned(from, to, angle_between(from, to) * t).try_normalize() {
+            Some(direction) if t != 1.0 => direction * lerp(from.length(), to.length(), t),
+            _ => lerp(from, to, t),
+        }
+    });
 }
 
-pub(super) fn register_rotations(library: &mut Category) {
-    library.constant("quat.IDENTITY", "No rotation.", DQuat::IDENTITY);
-    library
-        .function("quat(x, y, z, w)", "A quaternion of these components.", DQuat::from_xyzw)
-        .intrinsic(Intrinsic::Compose);
-    library.function(
-        "quat.from_axis_angle(axis, angle)",
-        "A turn about an axis, in radians.",
-        |axis: DVec3, angle: f64| {
-            axis.try_normalize().map_or(DQuat::IDENTITY, |axis| DQuat::from_axis_angle(axis, angle))
-        },
-    );
-    library.function("quat.from_rotation_x(angle)", "A turn about the x axis.", DQuat::from_rotation_x);
-    library.function("quat.from_rotation_y(angle)", "A turn about the y axis.", DQuat::from_rotation_y);
-    library.function("quat.from_rotation_z(angle)", "A turn about the z axis.", DQuat::from_rotation_z);
-    library.function(
-        "quat.from_euler(yaw, pitch, roll)",
-        "A turn about y, then the new x, then the new z.",
-        |yaw: f64, pitch: f64, roll: f64| DQuat::from_euler(EulerRot::YXZ, yaw, pitch, roll),
-    );
-    library.operator("*", "The right rotation, then the left one.", DQuat::mul_quat);
-    library.operator("*", "The vector, rotated.", DQuat::mul_vec3);
-    library.method("inverse()", "The rotation that undoes this one.", DQuat::inverse);
-    library.method("normalize()", "The same rotation with length 1.", DQuat::normalize);
-    library.method("slerp(to, t)", "The rotation that is the fraction `t` of the way to another.", DQuat::slerp);
+fn angle_to(from: DVec2, to: DVec2) -> f64 {
+    libm::atan2(from.perp_dot(to) + 0.0, from.dot(to) + 0.0)
+}
 
-    library.constant("mat4.IDENTITY", "The transform that changes nothing.", DMat4::IDENTITY);
-    library.function("mat4.from_translation(offset)", "A transform that moves.", DMat4::from_translation);
-    library.function("mat4.from_scale(scale)", "A transform that scales.", DMat4::from_scale);
-    library.function("mat4.from_quat(rotation)", "A transform that rotates.", DMat4::from_quat);
-    let doc = "A transform that scales, then rotates, then moves.";
-    library.function(
-        "mat4.from_scale_rotation_translation(scale, rotation, offset)",
-        doc,
-        DMat4::from_scale_rotation_translation,
-    );
-    library.operator("*", "The right transform, then the left one.", |a: DMat4, b: DMat4| a * b);
-    library.operator("*", "The vector, transformed.", |matrix: DMat4, v: DVec4| matrix * v);
-    library.method("inverse()", "The transform that undoes this one.", |matrix: DMat4| matrix.inverse());
-    library.method("transpose()", "The matrix with rows and columns swapped.", |matrix: DMat4| matrix.transpose());
-    library.method("transform_point(point)", "The point, transformed.", |matrix: DMat4, point: DVec3| {
-        matrix.transform_point3(point)
-    });
-    library.method("transform_vector(v)", "The direction, transformed without the move.", |matrix: DMat4, v: DVec3| {
-        matrix.transform_vector3(v)
-    });
+fn rotated(v: DVec2, angle: f64) -> DVec2 {
+    let (sine, cosine) = libm::sincos(angle);
+    DVec2::new(cosine, sine).rotate(v)
+}
+
+pub(super) fn angle_between(a: DVec3, b: DVec3) -> f64 {
+    libm::atan2(a.cross(b).length(), a.dot(b) + 0.0)
+}
+
+/// Opposite directions turn about the y axis where they can, as someone who stands upright would.
+pub(super) fn turn_toward(from: DVec3, to: DVec3, angle: f64) -> DQuat {
+    let upright = || DVec3::Y.reject_from(from).try_normalize().unwrap_or(DVec3::X);
+    let (axis, (sine, cosine)) = (from.cross(to).try_normalize().unwrap_or_else(upright), libm::sincos(angle / 2.0));
+    DQuat::from_vec4((axis * sine).extend(cosine))
+}
+
+fn turned(from: DVec3, to: DVec3, angle: f64) -> DVec3 {
+    turn_toward(from, to, angle) * from
 }

@@ -1,11 +1,17 @@
 //! The standard library, one file to a category.
 
-mod collections;
+mod curves;
 mod entities;
 mod geometry;
 mod input;
+mod lists;
+mod maps;
+mod motion;
 mod numbers;
 mod output;
+mod random;
+mod rotations;
+mod sorting;
 mod space;
 mod strings;
 mod world;
@@ -18,12 +24,20 @@ pub(crate) fn register(registry: &mut Registry) {
     output::register(&mut registry.category("Output and tests"));
     world::register(&mut registry.category("World"));
     numbers::register(&mut registry.category("Numbers"));
-    numbers::register_random(&mut registry.category("Random"));
-    geometry::register_vectors(&mut registry.category("Vectors"));
-    geometry::register_rotations(&mut registry.category("Rotations and matrices"));
-    collections::register_lists(&mut registry.category("Lists"));
-    collections::register_maps(&mut registry.category("Maps"));
+    numbers::register_bits(&mut registry.category("Bits"));
+    numbers::register_trigonometry(&mut registry.category("Angles"));
+    motion::register_angles(&mut registry.category("Angles"));
+    motion::register(&mut registry.category("Interpolation"));
+    curves::register(&mut registry.category("Easing and curves"));
+    random::register(&mut registry.category("Random"));
+    geometry::register(&mut registry.category("Vectors"));
+    rotations::register_rotations(&mut registry.category("Rotations"));
+    rotations::register_matrices(&mut registry.category("Matrices"));
+    lists::register(&mut registry.category("Lists"));
+    sorting::register(&mut registry.category("Sorting"));
+    maps::register(&mut registry.category("Maps"));
     strings::register(&mut registry.category("Strings"));
+    output::register_type_tests(&mut registry.category("Types"));
     entities::register_finding(&mut registry.category("Finding entities"));
     entities::register_transforms(&mut registry.category("Transforms and directions"));
     space::register_shapes(&mut registry.category("Shapes"));
@@ -44,7 +58,16 @@ fn slice_range(from: i64, to: i64, length: usize) -> Result<Range<usize>, Fault>
 
 /// A count that a script gave, which must not be negative.
 fn count(value: i64) -> Result<usize, Fault> {
-    usize::try_from(value).map_err(|_| {
-        Fault::new(FaultKind::InvalidValue, format_args!("a count can't be negative, and this is {value}"))
-    })
+    usize::try_from(value).map_err(|_| invalid(format_args!("a count can't be negative, and this is {value}")))
+}
+
+#[cold]
+fn invalid(message: impl std::fmt::Display) -> Fault {
+    Fault::new(FaultKind::InvalidValue, message)
+}
+
+/// Two lists that go together must be as long.
+fn one_each(what: &str, given: usize, of: &str, wanted: usize) -> Result<(), Fault> {
+    let unequal = || invalid(format_args!("there must be one {what} for each {of}: {wanted}, not {given}"));
+    if given == wanted { Ok(()) } else { Err(unequal()) }
 }

@@ -1,27 +1,37 @@
-//! Printing, logging and assertions.
+//! Printing, logging, assertions and tests of types.
 
 use versa_lang::schema::DefaultValue;
 
 use crate::registry::{Category, Context, Item};
-use crate::{Fault, FaultKind, Level};
+use crate::{Fault, FaultKind, Level, Reflect};
+
+/// How much a line of the log matters.
+#[derive(Reflect)]
+enum LogLevel {
+    Debug,
+    Info,
+    Warning,
+    Error,
+}
 
 pub(super) fn register(library: &mut Category) {
     let no_text = || DefaultValue::String("".into());
     library.function("print(value)", "Writes any value, and a newline, to standard output.", print).action();
+    for (signature, level, doc) in [
+        ("debug(text, category)", Level::Debug, "Logs a detail, which the command shows only under `--log debug`."),
+        ("info(text, category)", Level::Info, "Logs a note. The command writes the log to standard error."),
+        ("warn(text, category)", Level::Warning, "Logs a warning."),
+        ("error(text, category)", Level::Error, "Logs an error. The script goes on."),
+    ] {
+        let write = move |mut context: Context, text: &str, category: &str| context.log(level, category, text);
+        library.function(signature, doc, write).default("category", no_text()).action();
+    }
+    let log = |mut context: Context, level: LogLevel, text: &str, category: &str| {
+        context.log([Level::Debug, Level::Info, Level::Warning, Level::Error][level as usize], category, text)
+    };
     library
-        .function(
-            "warn(text, category)",
-            "Writes a warning to standard error.",
-            |mut context: Context, text: &str, category: &str| context.log(Level::Warning, category, text),
-        )
-        .default("category", no_text())
-        .action();
-    library
-        .function(
-            "error(text, category)",
-            "Writes an error to standard error. The script goes on.",
-            |mut context: Context, text: &str, category: &str| context.log(Level::Error, category, text),
-        )
+        .add_type::<LogLevel>()
+        .function("log(level, text, category)", "Logs at any level.", log)
         .default("category", no_text())
         .action();
     library
@@ -35,6 +45,20 @@ pub(super) fn register(library: &mut Category) {
             assert_eq,
         )
         .action();
+}
+
+pub(super) fn register_type_tests(library: &mut Category) {
+    let doc = "Whether it is `none`, or a handle that is dead.";
+    library.function("is_none(value)", doc, |mut context: Context, value: Item| context.is_none(value));
+    let doc = "Whether it is neither `none` nor a dead handle.";
+    library.function("is_some(value)", doc, |mut context: Context, value: Item| !context.is_none(value));
+    let doc =
+        "The type of a value, or of what an optional or an `any` holds. To test for one type, write `value is T`.";
+    library.function("type_name(value)", doc, type_name);
+}
+
+fn type_name(value: Item<'_>) -> &str {
+    value.type_name()
 }
 
 fn print(mut context: Context, value: Item) -> Result<(), Fault> {

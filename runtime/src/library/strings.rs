@@ -1,6 +1,8 @@
 //! Strings. Lengths and indices count Unicode scalar values.
 
-use super::{count, slice_range};
+use versa_lang::schema::DefaultValue;
+
+use super::{count, invalid, slice_range};
 use crate::registry::{Category, Context, Listed};
 use crate::{Fault, FaultKind, Text};
 
@@ -11,6 +13,32 @@ pub(super) fn register(library: &mut Category) {
     library.method("split(separator)", "The parts between the separators, empty ones too.", split);
     library.method("chars()", "Each character as a string of its own.", chars);
     library.method("trim()", "The text without white space at its ends.", trim);
+    library.method("trim_start()", "The text without white space at its start.", trim_start);
+    library.method("trim_end()", "The text without white space at its end.", trim_end);
+    library.method("trim_prefix(s)", "The text without `s` at its start, if it is there.", trim_prefix);
+    library.method("trim_suffix(s)", "The text without `s` at its end, if it is there.", trim_suffix);
+    library.method("left(n)", "The first `n` characters, or all if there are fewer.", left);
+    library.method("right(n)", "The last `n` characters, or all if there are fewer.", right);
+    library.method("lines()", "The lines, without their endings.", lines);
+    library.method("words()", "The parts between white space, with no empty ones.", words);
+    let space = || DefaultValue::String(" ".into());
+    let doc = "The text with a character added at its start until it is `width` long.";
+    let pad_start = |context: Context, text: &Text, width: i64, fill: &str| {
+        padding(context, text, width, fill).map(|padding| padding + text.as_str())
+    };
+    library.method("pad_start(width, fill)", doc, pad_start).default("fill", space());
+    let doc = "The text with a character added at its end until it is `width` long.";
+    let pad_end = |context: Context, text: &Text, width: i64, fill: &str| {
+        padding(context, text, width, fill).map(|padding| text.as_str().to_owned() + &padding)
+    };
+    library.method("pad_end(width, fill)", doc, pad_end).default("fill", space());
+    library.method("reversed()", "The characters in the opposite order.", |mut context: Context, text: &str| {
+        context.spend(text.len()).map(|()| text.chars().rev().collect::<String>())
+    });
+    library.method("capitalize()", "The text with a capital first.", |mut context: Context, text: &str| {
+        let (first, rest) = text.split_at(text.ceil_char_boundary(1));
+        scan(&mut context, text).map(|()| first.to_uppercase() + rest)
+    });
     library.method("upper()", "The text in capitals.", |context: Context, text: &str| {
         recase(context, text, str::make_ascii_uppercase, str::to_uppercase)
     });
@@ -29,7 +57,29 @@ pub(super) fn register(library: &mut Category) {
         "Whether the text ends with `s`.",
         |mut context: Context, text: &str, part: &str| scan(&mut context, part).map(|()| text.ends_with(part)),
     );
-    library.method("find(s)", "The index at which `s` first occurs, or `none`.", find);
+    let doc = "The index at which `s` first occurs, starting at `from`, or `none`.";
+    library.method("find(s, from)", doc, find).default("from", DefaultValue::Int(0));
+    library.method("rfind(s)", "The index at which `s` last occurs, or `none`.", rfind);
+    library.method(
+        "count(s)",
+        "How often `s` occurs, without overlaps.",
+        |mut context: Context, text: &str, part: &str| {
+            not_empty(part, "the text to count", "")?;
+            context.spend(text.len()).map(|()| parts(text, part).count() - 1)
+        },
+    );
+    library.method("code()", "The Unicode number of the first character.", |text: &str| {
+        text.chars().next().map(u32::from).ok_or_else(|| invalid("an empty string has no first character"))
+    });
+    library.function("string.from_code(code)", "The character with this Unicode number.", |code: i64| {
+        let character = u32::try_from(code).ok().and_then(char::from_u32);
+        character.map(String::from).ok_or_else(|| invalid(format_args!("no character has the number {code}")))
+    });
+    library.function("string.from_int(n, base)", "A number's digits in a base from 2 to 36.", from_int);
+    let doc = "The number with these digits in a base from 2 to 36, or `none`. For base 10, `as? int` does too.";
+    library.method("parse_int(base)", doc, |mut context: Context, text: &str, base: i64| {
+        scan(&mut context, text).and_then(|()| Ok(i64::from_str_radix(text, valid_base(base)?).ok()))
+    });
 }
 
 /// Spends the work of reading `text` once.
@@ -125,8 +175,68 @@ fn repeat(mut context: Context, text: &str, n: i64) -> Result<String, Fault> {
     Ok(text.repeat(n as usize))
 }
 
-fn find(mut context: Context, text: &str, part: &str) -> Result<Option<i64>, Fault> {
-    let found = if part.is_empty() { Some(0) } else { position(text, part) };
-    scan(&mut context, &text[..found.unwrap_or(text.len())])?;
-    Ok(found.map(|at| text[..at].chars().count() as i64))
+fn find(mut context: Context, text: &Text, part: &str, from: i64) -> Result<Option<i64>, Fault> {
+    let Some(start) = Some(count(from)?).filter(|&start| start <= text.character_count()) else { return Ok(None) };
+    let (before, read) = text.characters(0, start);
+    let rest = &text.as_str()[before.len()..];
+    let found = if part.is_empty() { Some(0) } else { position(rest, part) };
+    context.spend((read + found.unwrap_or(rest.len())) / 4)?;
+    Ok(found.map(|at| from + rest[..at].chars().count() as i64))
+}
+
+fn rfind(mut context: Context, text: &str, part: &str) -> Result<Option<usize>, Fault> {
+    scan(&mut context, text).map(|()| text.rfind(part).map(|at| text[..at].chars().count()))
+}
+
+fn trim_start<'a>(mut context: Context<'a>, text: &'a str) -> Result<&'a str, Fault> {
+    scan(&mut context, text).map(|()| text.trim_start())
+}
+
+fn trim_end<'a>(mut context: Context<'a>, text: &'a str) -> Result<&'a str, Fault> {
+    scan(&mut context, text).map(|()| text.trim_end())
+}
+
+fn trim_prefix<'a>(mut context: Context<'a>, text: &'a str, prefix: &str) -> Result<&'a str, Fault> {
+    scan(&mut context, text).map(|()| text.strip_prefix(prefix).unwrap_or(text))
+}
+
+fn trim_suffix<'a>(mut context: Context<'a>, text: &'a str, suffix: &str) -> Result<&'a str, Fault> {
+    scan(&mut context, text).map(|()| text.strip_suffix(suffix).unwrap_or(text))
+}
+
+fn left<'a>(context: Context<'a>, text: &'a Text, n: i64) -> Result<&'a str, Fault> {
+    slice(context, text, 0, count(n)?.min(text.character_count()) as i64)
+}
+
+fn right<'a>(context: Context<'a>, text: &'a Text, n: i64) -> Result<&'a str, Fault> {
+    let length = text.character_count();
+    slice(context, text, length.saturating_sub(count(n)?) as i64, length as i64)
+}
+
+fn lines<'a>(mut context: Context<'a>, text: &'a str) -> Result<Listed<std::str::Lines<'a>>, Fault> {
+    context.spend(text.len()).map(|()| Listed(text.lines()))
+}
+
+fn words<'a>(mut context: Context<'a>, text: &'a str) -> Result<Listed<std::str::SplitWhitespace<'a>>, Fault> {
+    context.spend(text.len()).map(|()| Listed(text.split_whitespace()))
+}
+
+fn padding(mut context: Context, text: &Text, width: i64, fill: &str) -> Result<String, Fault> {
+    if fill.chars().take(2).count() != 1 {
+        return Err(invalid("the fill must be one character"));
+    }
+    scan(&mut context, text.as_str())?;
+    repeat(context, fill, width.saturating_sub(text.character_count() as i64).max(0))
+}
+
+fn valid_base(base: i64) -> Result<u32, Fault> {
+    let outside = || invalid(format_args!("a base is from 2 to 36, and this is {base}"));
+    if (2..=36).contains(&base) { Ok(base as u32) } else { Err(outside()) }
+}
+
+fn from_int(n: i64, base: i64) -> Result<String, Fault> {
+    let base = u64::from(valid_base(base)?);
+    let rests = std::iter::successors(Some(n.unsigned_abs()), |rest| Some(rest / base).filter(|&rest| rest > 0));
+    let digits = rests.filter_map(|rest| char::from_digit((rest % base) as u32, 36)).chain((n < 0).then_some('-'));
+    Ok(digits.collect::<Vec<_>>().iter().rev().collect())
 }

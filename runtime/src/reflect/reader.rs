@@ -158,6 +158,12 @@ impl<'a> Reader<'a> {
     /// Which of the `cases` of the enum called `name` it is.
     #[inline]
     pub fn case(self, name: &str, cases: &[&str]) -> Result<usize, Fault> {
+        if let Source::Slots(slots) = self.0
+            && let Some((_, case)) = self.case_name()
+            && cases.get(slots.first() as usize).is_some_and(|known| known == case)
+        {
+            return Ok(slots.first() as usize);
+        }
         self.case_name()
             .and_then(|(_, case)| cases.iter().position(|known| known == case))
             .ok_or_else(|| self.wrong(name))
@@ -189,6 +195,40 @@ impl<'a> Reader<'a> {
             Source::Value(Value::List(elements)) => elements.iter().map(Reader::of_value).map(element).collect(),
             _ => Err(self.wrong("[T]")),
         }
+    }
+
+    /// How many elements a list has.
+    #[inline]
+    pub fn length(self) -> Result<usize, Fault> {
+        match self.0 {
+            // SAFETY: the value is a list.
+            Source::Slots(slots) if let ShapeKind::List(_) = slots.shape.kind => {
+                Ok(unsafe { list::length(slots.first()) })
+            }
+            Source::Value(Value::List(elements)) => Ok(elements.len()),
+            _ => Err(self.wrong("[T]")),
+        }
+    }
+
+    /// One element of a list.
+    #[inline]
+    pub fn element(self, index: usize) -> Result<Reader<'a>, Fault> {
+        match (self.0, self.length()?) {
+            (Source::Slots(slots), length)
+                if let ShapeKind::List(shape) = slots.shape.kind
+                    && index < length =>
+            {
+                Ok(slots.part(list::elements(slots.first()).wrapping_add(index * shape.size), shape))
+            }
+            (Source::Value(Value::List(elements)), length) if index < length => Ok(Reader::of_value(&elements[index])),
+            (_, length) => Err(Fault::index(index as i64, length)),
+        }
+    }
+
+    /// One field of a struct.
+    #[inline]
+    pub fn field(self, name: &str) -> Result<Reader<'a>, Fault> {
+        self.fields()?.find(Some(name)).ok_or_else(super::no_such_field)
     }
 
     /// A map, with each key and value read by `entry`.

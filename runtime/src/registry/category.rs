@@ -87,12 +87,22 @@ impl Category<'_> {
             ty: ty.clone(),
             changed: false,
             default: None,
+            names_field: false,
         };
         (entry.function.parameters, entry.function.result) = (parameters.iter().map(parameter).collect(), result);
         if parameters.first().is_some_and(|first| first.0 == "self") {
             entry.function.form = CallForm::Method;
         }
         entry
+    }
+
+    /// Adds a type as [`Registry::add`] does, and lists it under this heading, with the functions that it brings.
+    pub fn add_type<T: crate::reflect::Named>(&mut self) -> &mut Self {
+        let schema = &mut self.registry.add::<T>().schema;
+        let types = schema.types.iter_mut().filter(|it| it.name == T::NAME).map(|it| &mut it.category);
+        let functions = schema.functions.iter_mut().map(|it| &mut it.category).filter(|it| *it == T::NAME);
+        types.chain(functions).for_each(|category| *category = self.name.clone());
+        self
     }
 
     /// A number or vector by name.
@@ -202,6 +212,13 @@ impl Entry<'_> {
             self.function.parameters.iter_mut().find(|it| it.name == parameter && it.ty == TypeRef::named(type_name));
         found.unwrap_or_else(|| panic!("there is no parameter `{parameter}` of type `{type_name}`")).default =
             Some(value);
+        self
+    }
+
+    /// Says that a `string` parameter is a path for [`Item::sort_key`](super::Item::sort_key) into the call's
+    /// [`T`](super::T), so that the checker can judge a literal.
+    pub fn names_field(self, parameter: &str) -> Self {
+        self.function.parameters.iter_mut().for_each(|it| it.names_field |= it.name == parameter);
         self
     }
 

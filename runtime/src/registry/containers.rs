@@ -57,7 +57,7 @@ impl<G> Copy for Item<'_, G> {}
 
 impl<'a, G> Item<'a, G> {
     #[inline(always)]
-    fn new(slots: *const Slot, shape: &'a Shape) -> Self {
+    pub(super) fn new(slots: *const Slot, shape: &'a Shape) -> Self {
         Item { slots, shape, generic: PhantomData }
     }
 
@@ -152,12 +152,18 @@ impl<'a, G> Iterator for Items<'a, G> {
     }
 }
 
+impl<G> DoubleEndedIterator for Items<'_, G> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.list.get(self.range.next_back()?)
+    }
+}
+
 /// A script's list, to change. Only a method's receiver can be one. Its methods spend the machine's budget.
 pub struct ListMut<'a, G = T> {
-    place: *mut Slot,
-    element: &'a Shape,
-    registers: *mut Registers,
-    generic: PhantomData<G>,
+    pub(super) place: *mut Slot,
+    pub(super) element: &'a Shape,
+    pub(super) registers: *mut Registers,
+    pub(super) generic: PhantomData<G>,
 }
 
 impl<'a, G> ListMut<'a, G> {
@@ -171,6 +177,17 @@ impl<'a, G> ListMut<'a, G> {
     /// Whether it has no elements.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// The same list, to read.
+    pub fn as_list(&self) -> List<'_, G> {
+        // SAFETY: the place holds a valid list, which can't change while this borrows it.
+        List { slot: unsafe { *self.place }, element: self.element, generic: PhantomData }
+    }
+
+    /// Drops the elements after the first `length`.
+    pub fn truncate(&mut self, length: usize) -> Result<(), Fault> {
+        (length..self.len()).rev().try_for_each(|last| Self { ..*self }.remove(last as i64).map(drop))
     }
 
     /// The slots of the elements, unshared and with room for `more`, after spending `work`.
@@ -307,10 +324,10 @@ impl<'a> Map<'a> {
 
 /// A script's map, to change. Only a method's receiver can be one.
 pub struct MapMut<'a> {
-    place: *mut Slot,
-    key: &'a Shape,
-    value: &'a Shape,
-    registers: *mut Registers,
+    pub(super) place: *mut Slot,
+    pub(super) key: &'a Shape,
+    pub(super) value: &'a Shape,
+    pub(super) registers: *mut Registers,
 }
 
 impl<'a> MapMut<'a> {

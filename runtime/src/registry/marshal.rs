@@ -53,7 +53,8 @@ impl<'a> Operands<'a> {
 }
 
 /// A type that a registered function can take: any [`Reflect`] type; `&str`; `&T` or `&mut T` of a struct, object or
-/// component; a [`Context`](super::Context); a [`State`](super::State); or a view such as [`List`](super::List).
+/// component; a [`Context`](super::Context); a [`State`](super::State); a slice of `i64`, `f64`, `DVec2` or `DVec3`; or a
+/// view such as [`List`](super::List) or [`InPlace`](super::InPlace).
 ///
 /// `How` only keeps the implementations apart, and is inferred.
 ///
@@ -117,7 +118,7 @@ pub unsafe trait Output {
 }
 
 pub(super) fn parameter(ty: TypeRef, changed: bool) -> Option<NativeParameter> {
-    Some(NativeParameter { name: "".into(), ty, changed, default: None })
+    Some(NativeParameter { name: "".into(), ty, changed, default: None, names_field: false })
 }
 
 /// Declares arguments that are views of an operand, and need nothing kept.

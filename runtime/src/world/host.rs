@@ -9,7 +9,7 @@ use crate::{Fault, FaultReport};
 
 /// Receives a world's logs, faults and warnings.
 pub trait Host {
-    /// A line from `print`, `warn` or `error`. An error here is a fault of the script that wrote the line.
+    /// A line from `print` or the log. An error here is a fault of the script that wrote the line.
     fn log(&mut self, level: Level, category: &str, text: &str) -> Result<(), Fault>;
 
     /// A run-time error has stopped a machine, `main` or a test.
@@ -23,10 +23,14 @@ pub trait Host {
 }
 
 /// Which function wrote a line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     /// `print`.
     Print,
+    /// `debug`.
+    Debug,
+    /// `info`.
+    Info,
     /// `warn`.
     Warning,
     /// `error`.
@@ -74,7 +78,7 @@ pub enum Event {
     Destroy,
 }
 
-/// The host that writes `print` to standard output, and all else to standard error.
+/// The host that writes `print` to standard output, and all else but `debug` to standard error.
 pub struct Stdio(Renderer);
 
 impl Stdio {
@@ -88,6 +92,7 @@ impl Host for Stdio {
     fn log(&mut self, level: Level, category: &str, text: &str) -> Result<(), Fault> {
         let written = match level {
             Level::Print => writeln!(std::io::stdout(), "{text}"),
+            Level::Debug => Ok(()),
             _ => writeln!(std::io::stderr(), "{}", level.format(category, text)),
         };
         written.map_err(|error| Fault::host(format_args!("can't write: {error}")))
@@ -103,13 +108,17 @@ impl Host for Stdio {
 }
 
 impl Level {
+    /// What the `versa` command calls it.
+    pub fn name(self) -> &'static str {
+        ["print", "debug", "info", "warning", "error"][self as usize]
+    }
+
     /// A line as the `versa` command shows it: `warning [combat]: text`.
     pub fn format(self, category: &str, text: &str) -> String {
-        let word = match self {
-            Level::Print => return text.into(),
-            Level::Warning => "warning",
-            Level::Error => "error",
-        };
+        if self == Level::Print {
+            return text.into();
+        }
+        let word = self.name();
         if category.is_empty() { format!("{word}: {text}") } else { format!("{word} [{category}]: {text}") }
     }
 }

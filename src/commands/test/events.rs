@@ -102,12 +102,9 @@ struct EventHost {
 
 impl Host for EventHost {
     fn log(&mut self, level: Level, category: &str, text: &str) -> Result<(), Fault> {
-        let level = match level {
-            Level::Print => "print",
-            Level::Warning => "warning",
-            Level::Error => "error",
-        };
-        emit(Event::Output { level, category, text });
+        if crate::log::is_shown(level, category) {
+            emit(Event::Output { level: level.name(), category, text });
+        }
         Ok(())
     }
 

@@ -18,7 +18,7 @@ export interface ErrorEvent extends Place {
 
 export interface OutputEvent {
   event: 'output';
-  level: 'print' | 'warning' | 'error';
+  level: 'print' | 'debug' | 'info' | 'warning' | 'error';
   category?: string;
   text: string;
 }

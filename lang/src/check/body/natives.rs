@@ -138,12 +138,46 @@ impl<'a> BodyChecker<'_, 'a> {
         if self.check_generics(node, function, &bindings) {
             inputs.for_each(|(input, slot)| self.plain_argument(node, input, slot));
         }
+        for (_, argument) in function.parameters.iter().zip(&call.arguments).filter(|it| it.0.names_field) {
+            if let &Argument::Input(input) = argument {
+                self.check_field_path(node, input as usize, bindings[Generic::Item as usize]);
+            }
+        }
         let result = self.instantiate(&function.result, &bindings);
         let result = match self.checker.too_deep(self.scope.at(self.graph[node].span), result) {
             Some(fault) => self.report_in(node, fault),
             None => result,
         };
         self.mean(node, Meaning::Call(call), result)
+    }
+
+    /// An argument such as the `"position.x"` of `sort_by`.
+    fn check_field_path(&mut self, node: NodeId, input: usize, mut ty: Type) {
+        const BY_KEYS: &str = "put a key for each element in a second list, and call `sort_by_keys`";
+        let Some(Constant::String(path)) = super::constants::literal(self.graph, node, input) else { return };
+        for name in path.split('.') {
+            let fields: Vec<(Name, Type)> = match self.kind(ty) {
+                TypeKind::Error => return,
+                TypeKind::Record(id) => self.types()[id].fields.iter().map(|it| (it.name.clone(), it.ty)).collect(),
+                _ => ty.components().iter().map(|component| (Name::new(component), Type::FLOAT)).collect(),
+            };
+            let Some(field) = fields.iter().find(|field| field.0 == name) else {
+                let names = || fields.iter().map(|field| &field.0);
+                let (problem, help) = match crate::diagnostic::nearest(name, names()) {
+                    _ if fields.is_empty() => ("is no struct, so it can't be ordered by", BY_KEYS.into()),
+                    Some(near) => ("has no field", format!("did you mean `{near}`?")),
+                    None => ("has no field", format!("it has {}", listed(names()))),
+                };
+                let message = format!("`{}` {problem} `{name}`", self.show(ty));
+                self.report(self.error_at(Code::UnknownMember, node, input, message).help(help));
+                return;
+            };
+            ty = field.1;
+        }
+        if !matches!(ty, Type::BOOL | Type::ERROR) && !self.types().is_ordered(ty) {
+            let message = format!("`{path}` is a `{}`, which has no order", self.show(ty));
+            self.report(self.error_at(Code::NoConversion, node, input, message).help(BY_KEYS));
+        }
     }
 
     fn check_generics(&mut self, node: NodeId, function: &NativeFunction, bindings: &Bindings) -> bool {

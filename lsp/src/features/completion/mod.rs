@@ -217,7 +217,12 @@ impl List<'_, '_, '_> {
             None => String::new(),
         };
         let (detail, documentation) = (describe::declaration(self.view, symbol), self.documentation(symbol));
-        let item = self.add(if is_a_value { self.rank(ty) } else { Rank::Other }, name, kind_of(class), snippet);
+        let rank = match if is_a_value { self.rank(ty) } else { Rank::Other } {
+            // The library has many functions of each common type, which would bury the script's own names.
+            Rank::Exact if matches!((symbol, position), (Symbol::Native(_), Position::Value)) => Rank::Converts,
+            rank => rank,
+        };
+        let item = self.add(rank, name, kind_of(class), snippet);
         (item.detail, item.documentation, item.label_details) = (Some(detail), documentation, beside(&summary));
     }
 

@@ -32,5 +32,8 @@ pub fn code_lenses(view: &View) -> Vec<CodeLens> {
         };
         add(item, "Show graph", "versa.showGraph", Some(&picture));
     }
+    if let Some(first) = view.script().items.first() {
+        add(first, "Convert…", "versa.convert", None);
+    }
     lenses
 }

@@ -1,33 +1,21 @@
 //! `cargo bench --bench workloads [-- [--runs N] [FILTER…]]`: times each workload beside its Lua twin.
-//!
-//! The Lua runners are built into `target/peers` on first use, unless `VERSA_PEERS` names a folder of built ones.
 
+#[path = "support/peers.rs"]
+mod peers;
 mod support;
 
-use std::env::consts::EXE_SUFFIX;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
-use std::{env, fs};
 
+use peers::{LUAJIT, LUAJIT_INTERPRETER, LUAU, LUAU_NATIVE, Peer};
 use support::Outcome;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const KINDS: [&str; 2] = ["game", "compute"];
 
-struct Peer {
-    title: &'static str,
-    /// The feature of `benches/peers` that selects it.
-    feature: &'static str,
-    mode: &'static str,
-}
-
-const PEERS: [Peer; 5] = [
-    Peer { title: "Lua 5.4", feature: "lua54", mode: "--interpret" },
-    Peer { title: "luajit -joff", feature: "luajit", mode: "--interpret" },
-    Peer { title: "Luau", feature: "luau", mode: "--interpret" },
-    Peer { title: "LuaJIT", feature: "luajit", mode: "--native" },
-    Peer { title: "Luau native", feature: "luau", mode: "--native" },
-];
+const LUA: Peer = Peer { title: "Lua 5.4", feature: "lua54", mode: "--interpret" };
+const PEERS: [Peer; 5] = [LUA, LUAJIT_INTERPRETER, LUAU, LUAJIT, LUAU_NATIVE];
 
 /// One workload's best times.
 struct Row {
@@ -43,7 +31,7 @@ fn main() -> ExitCode {
 fn compare(arguments: &[String]) -> Outcome<()> {
     let (runs, filters) = read_arguments(arguments)?;
     let workloads = find_workloads(&filters)?;
-    let runners = PEERS.iter().map(runner).collect::<Outcome<Vec<_>>>()?;
+    let runners = PEERS.iter().map(Peer::runner).collect::<Outcome<Vec<_>>>()?;
 
     println!("CPU seconds, best of {runs}. In brackets, the peer's time over Versa's: above 1, Versa is faster.\n");
     print_line("workload", "Versa", PEERS.iter().map(|peer| peer.title.to_string()));
@@ -95,33 +83,6 @@ fn find_workloads(filters: &[&str]) -> Outcome<Vec<(&'static str, PathBuf)>> {
 
 fn name(kind: &str, script: &Path) -> String {
     format!("{kind}/{}", script.file_stem().unwrap_or_default().display())
-}
-
-/// The program that runs Lua on a peer, built if need be.
-fn runner(peer: &Peer) -> Outcome<PathBuf> {
-    let file = format!("peer-{}{EXE_SUFFIX}", peer.feature);
-    if let Some(folder) = env::var_os("VERSA_PEERS") {
-        let runner = Path::new(&folder).join(&file);
-        return if runner.is_file() { Ok(runner) } else { Err(format!("VERSA_PEERS names a folder with no {file}")) };
-    }
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("peers");
-    let runner = folder.join(file);
-    if !runner.is_file() {
-        let status = Command::new(env!("CARGO"))
-            .args(["build", "--release", "--locked", "--features", peer.feature, "--target-dir"])
-            .arg(&folder)
-            .current_dir(Path::new(ROOT).join("benches/peers"))
-            // Without this the vendored Luau keeps its assertions, even in a release build, and is much slower.
-            .env("LUAU_CXXFLAGS", "-DNDEBUG")
-            .status()
-            .map_err(|error| format!("can't start cargo: {error}"))?;
-        if !status.success() {
-            return Err(format!("{} didn't build; the peers need a C and C++ compiler, and make", peer.title));
-        }
-        fs::copy(folder.join(format!("release/peer{EXE_SUFFIX}")), &runner)
-            .map_err(|error| format!("can't write {}: {error}", runner.display()))?;
-    }
-    Ok(runner)
 }
 
 fn time_workload(kind: &'static str, script: &Path, runners: &[PathBuf], runs: u32) -> Outcome<Row> {

@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use petgraph::graph::DiGraph;
-use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use crate::diagnostic::{Code, Diagnostic, Location, nearest};
@@ -89,23 +87,10 @@ impl Project {
 /// A schema that any script can be checked against. A fault of its types would otherwise have no file to be shown in.
 fn parse_registry(text: &str, file: FileId) -> Result<Schema, Box<Diagnostic>> {
     let schema = Schema::from_json(text, file)?;
-    let problem = circular_type(&schema).map(|name| format!("`{name}` is its own ancestor")).or_else(|| {
-        let (_, faults) = crate::check::check(&Project::default(), &schema);
-        faults.into_iter().find(Diagnostic::is_error).map(|fault| fault.message)
-    });
-    let Some(problem) = problem else { return Ok(schema) };
-    let fault = Diagnostic::error(Code::InvalidRegistry, Location::new(file, Span::default()), problem);
+    let (_, faults) = crate::check::check(&Project::default(), &schema);
+    let Some(problem) = faults.into_iter().find(Diagnostic::is_error) else { return Ok(schema) };
+    let fault = Diagnostic::error(Code::InvalidRegistry, Location::new(file, Span::default()), problem.message);
     Err(fault.help("correct the type in the game, and export the file again").into())
-}
-
-/// A type that its parents and interfaces lead back to.
-fn circular_type(schema: &Schema) -> Option<&str> {
-    let mut graph = DiGraph::<&str, ()>::new();
-    let nodes: FxHashMap<_, _> = schema.types.iter().map(|host| (&host.name, graph.add_node(&host.name))).collect();
-    for host in &schema.types {
-        graph.extend_with_edges(host.parent.iter().chain(&host.interfaces).map(|up| (nodes[&host.name], nodes[up])));
-    }
-    petgraph::algo::toposort(&graph, None).err().map(|cycle| graph[cycle.node_id()])
 }
 
 impl Config {

@@ -1,5 +1,6 @@
 //! The registry as a file, and the rules that any schema must keep for the checker to rely on it.
 
+use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -68,9 +69,20 @@ impl Schema {
         let rules = Rules { types };
         let within = |name: &str, outcome: Result<(), String>| outcome.map_err(|problem| format!("`{name}` {problem}"));
         self.types.iter().try_for_each(|host| within(&host.name, rules.host_type(host)))?;
+        circular_type(self).map_or(Ok(()), |name| Err(format!("`{name}` is its own ancestor")))?;
         self.constants.iter().try_for_each(|constant| within(&constant.name, rules.known(&constant.ty, 0)))?;
         self.functions.iter().try_for_each(|function| within(&function.name, rules.function(function)))
     }
+}
+
+/// A type that its parents and interfaces lead back to.
+fn circular_type(schema: &Schema) -> Option<&str> {
+    let mut graph = DiGraph::<&str, ()>::new();
+    let nodes: FxHashMap<_, _> = schema.types.iter().map(|host| (&host.name, graph.add_node(&host.name))).collect();
+    for host in &schema.types {
+        graph.extend_with_edges(host.parent.iter().chain(&host.interfaces).map(|up| (nodes[&host.name], nodes[up])));
+    }
+    petgraph::algo::toposort(&graph, None).err().map(|cycle| graph[cycle.node_id()])
 }
 
 struct Rules<'a> {

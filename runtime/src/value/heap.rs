@@ -73,6 +73,9 @@ pub(crate) fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<(), Fault> {
     if items.capacity() - items.len() < more { enlarge(items, more) } else { Ok(()) }
 }
 
+/// What an allocator adds to each block, about. Without it, many small lists would take far more than the cap.
+const BOOKKEEPING: usize = 16;
+
 fn layout(bytes: usize) -> Layout {
     // SAFETY: the size has passed `reserve`, so it is far below `isize::MAX`.
     unsafe { Layout::from_size_align_unchecked(bytes, align_of::<Slot>()) }
@@ -81,9 +84,10 @@ fn layout(bytes: usize) -> Layout {
 /// `bytes` must not be zero.
 #[inline]
 pub(crate) fn allocate(bytes: usize) -> Result<*mut u8, Fault> {
-    reserve(bytes)?;
+    let counted = bytes.saturating_add(BOOKKEEPING);
+    reserve(counted)?;
     // SAFETY: every caller asks for at least a header.
-    granted(unsafe { alloc::alloc(layout(bytes)) }, bytes)
+    granted(unsafe { alloc::alloc(layout(bytes)) }, counted)
 }
 
 /// # Safety
@@ -109,7 +113,7 @@ fn granted(block: *mut u8, reserved: usize) -> Result<*mut u8, Fault> {
 /// `block` must have been allocated here with `bytes`.
 #[inline]
 pub(crate) unsafe fn free(block: *mut u8, bytes: usize) {
-    unreserve(bytes);
+    unreserve(bytes + BOOKKEEPING);
     // SAFETY: as the caller promises.
     unsafe { alloc::dealloc(block, layout(bytes)) }
 }

@@ -140,7 +140,9 @@ impl BodyChecker<'_, '_> {
             }
             (_, List(element)) if element == from => "put it in a list: `[value]`".into(),
             (Machine(_), Machine(_)) => format!("go through the entity: `value as Entity as {name}`"),
-            _ => format!("there is no conversion between the two: give a `{name}` here, or change the declared type"),
+            _ => format!(
+                "there is no conversion between the two: give a value of type `{name}` here, or change the declared type"
+            ),
         }
     }
 

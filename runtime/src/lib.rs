@@ -86,6 +86,7 @@ pub use versa_macros::interface;
 pub use versa_macros::methods;
 pub use world::stage::{Filter, Found, RayHit, Shape, VisibleShape};
 pub use world::{
-    Arguments, Event, Handle, Host, Level, MachineInfo, ScriptFunction, Settings, Stdio, Stopped, Trace, Warning, World,
+    Arguments, Changes, Event, Handle, Host, Level, MachineInfo, ScriptFunction, Settings, Snapshot, Stdio, Stopped,
+    Trace, Warning, World,
 };
 pub use {glam, hecs, versa_lang as lang};

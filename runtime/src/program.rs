@@ -1,7 +1,7 @@
 //! A compiled project, which any number of worlds can share.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use versa_lang::check::{BodyId, Checked, check};
 use versa_lang::config::Limits;
@@ -16,6 +16,7 @@ use crate::compile::{Compiled, compile};
 use crate::exports::Exports;
 use crate::interpreter::Code;
 use crate::value::{ShapeRef, Shapes};
+use crate::world::Catalogue;
 use crate::{Error, Fault, FaultReport, Host, Registry, Settings, StackFrame, Stdio, World};
 
 /// The most slots in a frame, an instance, or the variables and constants of a world, so that an offset in bytes
@@ -33,7 +34,9 @@ pub struct Program {
     pub(crate) has_tasks: bool,
     pub(crate) message_shapes: Vec<ShapeRef>,
     pub(crate) shapes: Shapes,
-    sources: Vec<Arc<SourceFile>>,
+    pub(crate) sources: Vec<Arc<SourceFile>>,
+    /// Worked out for the first snapshot.
+    catalogue: OnceLock<Catalogue>,
     /// Those of the project's `versa.toml`, if it was loaded from a disk.
     limits: Limits,
     warnings: Vec<Diagnostic>,
@@ -138,6 +141,7 @@ impl Program {
             registry: kept,
             has_tasks: registry.schema.functions.iter().any(|function| function.effect == Effect::Waits),
             sources: project.sources(),
+            catalogue: OnceLock::new(),
             limits: Limits::default(),
             warnings: Vec::new(),
             checked,
@@ -147,6 +151,10 @@ impl Program {
             shapes,
         };
         (Some(program), diagnostics)
+    }
+
+    pub(crate) fn catalogue(&self) -> &Catalogue {
+        self.catalogue.get_or_init(|| Catalogue::new(self))
     }
 
     /// What the program declares.

@@ -34,6 +34,12 @@ pub trait Scene {
     /// A script has made an entity.
     fn spawn(&mut self) -> EntityKey;
 
+    /// A snapshot is being restored, with an entity that had this key and that the world doesn't have now. A game that
+    /// saves and restores its own storage gives the key back.
+    fn revive(&mut self, _saved: EntityKey) -> EntityKey {
+        self.spawn()
+    }
+
     /// An entity has been destroyed, after its machines have exited.
     fn despawn(&mut self, entity: EntityKey);
 

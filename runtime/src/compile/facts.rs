@@ -45,6 +45,8 @@ pub(super) struct Facts<'p> {
     schema: &'p Schema,
     /// For each body, whether it may change anything outside itself but its `ref` parameters.
     writes: Vec<bool>,
+    /// For each body, whether it may wait or run frames, itself or through what it calls.
+    pauses: Vec<bool>,
     nodes: Vec<Option<Rc<[NodeFacts]>>>,
     inlined_sizes: Vec<Option<usize>>,
     reaches: FxHashMap<(BodyId, VariableId), bool>,
@@ -53,23 +55,41 @@ pub(super) struct Facts<'p> {
 impl<'p> Facts<'p> {
     pub fn new(program: &'p Checked, schema: &'p Schema) -> Facts<'p> {
         let count = program.bodies.len();
-        let (writes, nodes, inlined_sizes) = (vec![false; count], vec![None; count], vec![None; count]);
-        let mut facts = Facts { program, schema, writes, nodes, inlined_sizes, reaches: FxHashMap::default() };
+        let (nodes, inlined_sizes) = (vec![None; count], vec![None; count]);
+        let (writes, pauses, reaches) = Default::default();
+        let mut facts = Facts { program, schema, writes, pauses, nodes, inlined_sizes, reaches };
         let mut callers = vec![Vec::new(); count];
-        let mut pending = Vec::new();
-        for id in BodyId::all(program) {
-            let body = &program[id];
-            facts.callees(id).for_each(|callee| callers[callee.index()].push(id));
-            if facts.runs_scripts(id) || body.graph.ids().any(|node| facts.own_effects(body, node).shared) {
-                pending.push(id);
+        BodyId::all(program).for_each(|id| facts.callees(id).for_each(|callee| callers[callee.index()].push(id)));
+        let with_callers = |is_source: &dyn Fn(BodyId, &Body) -> bool| {
+            let mut pending: Vec<BodyId> = BodyId::all(program).filter(|&id| is_source(id, &program[id])).collect();
+            let mut marked = vec![false; count];
+            while let Some(body) = pending.pop() {
+                if !std::mem::replace(&mut marked[body.index()], true) {
+                    pending.extend(&callers[body.index()]);
+                }
             }
-        }
-        while let Some(body) = pending.pop() {
-            if !std::mem::replace(&mut facts.writes[body.index()], true) {
-                pending.extend(&callers[body.index()]);
-            }
-        }
+            marked
+        };
+        facts.writes = with_callers(&|id, body| {
+            facts.runs_scripts(id) || body.graph.ids().any(|node| facts.own_effects(body, node).shared)
+        });
+        facts.pauses = with_callers(&|_, body| body.waits || facts.runs_frames(body));
         facts
+    }
+
+    /// Such a body is never inlined, and its locals own their values, so that a snapshot can name all that it holds.
+    pub fn pauses(&self, body: BodyId) -> bool {
+        self.pauses[body.index()]
+    }
+
+    fn runs_frames(&self, body: &Body) -> bool {
+        body.uses.contains(&Dependency::RunsScripts)
+            && body.graph.ids().any(|node| match &body.typed.node(node).meaning {
+                Meaning::Call(call) if let Callee::Native(id, _) = call.callee => {
+                    self.schema.functions[id.0 as usize].effect == Effect::RunsFrames
+                }
+                _ => false,
+            })
     }
 
     fn runs_scripts(&self, body: BodyId) -> bool {
@@ -191,7 +211,7 @@ impl<'p> Facts<'p> {
         // This is what a recursive call finds.
         self.inlined_sizes[id.index()] = Some(NEVER);
         let body = &self.program[id];
-        if body.graph.nodes.len() > LARGEST_INLINED {
+        if body.graph.nodes.len() > LARGEST_INLINED || self.pauses(id) {
             return NEVER;
         }
         let nodes = self.of_nodes(id);

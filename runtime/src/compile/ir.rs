@@ -6,7 +6,8 @@
 
 use smallvec::SmallVec;
 use versa_lang::check::BodyId;
-use versa_lang::graph::NodeId;
+use versa_lang::graph::{NodeId, OutputId};
+use versa_lang::types::Type;
 
 use super::primitives::{Primitive, Test};
 use crate::registry::CallSite;
@@ -18,7 +19,7 @@ pub(crate) struct LocalId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Label(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct RoutineId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +56,18 @@ pub(crate) struct Local {
     /// The local that it borrows from or points into, which lives as long as this one.
     pub owner: Option<LocalId>,
     pub position: Position,
+    /// None if it points or borrows.
+    pub ty: Option<Type>,
+    pub origin: Origin,
+}
+
+/// What a local stands for in its routine's graph. Snapshots name a waiting handler's values by this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Temporary,
+    Output(OutputId),
+    /// A named part of what a loop keeps between rounds.
+    Loop(NodeId, &'static str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +91,8 @@ pub(crate) struct Instruction {
     pub consumes: u32,
     /// The budget spent when it jumps; zero for a jump that can't be part of a loop.
     pub cost: u32,
+    /// Whether a run may be left at it for a later frame: a `Suspend`, or a call of a routine that has one.
+    pub pauses: bool,
     pub site: SiteId,
 }
 
@@ -180,6 +195,8 @@ pub(crate) struct Routine {
     pub cost: u32,
     /// What to release if it faults or is cancelled.
     pub owned: Vec<Owned>,
+    /// For each instruction that pauses, in order, the locals that are live across it.
+    pub held: Vec<Vec<LocalId>>,
 }
 
 /// A local that owns its value on entry to each instruction of `start..end`.
@@ -222,7 +239,8 @@ impl LocalId {
 
 impl Instruction {
     pub fn new(op: Op, operands: &[Place], site: SiteId) -> Instruction {
-        Instruction { op, out: None, defines: false, operands: operands.into(), consumes: 0, cost: 0, site }
+        let operands = operands.into();
+        Instruction { op, out: None, defines: false, operands, consumes: 0, cost: 0, pauses: false, site }
     }
 
     /// The local that it gives a new value.

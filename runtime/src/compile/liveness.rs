@@ -24,6 +24,8 @@ pub(super) struct Block {
     pub predecessors: SmallVec<[u32; 2]>,
     pub live_in: Vec<LocalId>,
     pub live_out: Vec<LocalId>,
+    /// If it ends in a pause, every local that is live across that, counted or not.
+    pub held: Option<Vec<LocalId>>,
 }
 
 const NONE: u32 = u32::MAX;
@@ -74,10 +76,14 @@ impl Liveness {
                     if std::mem::replace(&mut marks[before][2], index) != index {
                         liveness.extend(local, liveness.blocks[before].code.end.saturating_sub(1));
                         liveness.blocks[before].live_out.extend(counted.then_some(local));
+                        liveness.blocks[before].held.iter_mut().for_each(|held| held.push(local));
                         pending.extend((marks[before][0] != index).then_some(before));
                     }
                 }
             }
+        }
+        for Block { code, held, .. } in &mut liveness.blocks {
+            held.iter_mut().for_each(|held| held.retain(|&local| routine.code[code.end - 1].defined() != Some(local)));
         }
         liveness
     }
@@ -103,7 +109,8 @@ impl Liveness {
             let current = blocks.len() - 1;
             blocks[current].code.end = at + 1;
             label.inspect(|label| label_blocks[label.0 as usize] = current as u32);
-            ended = !instruction.op.falls_through() || !instruction.op.targets().is_empty();
+            blocks[current].held = instruction.pauses.then(Vec::new);
+            ended = instruction.pauses || !instruction.op.falls_through() || !instruction.op.targets().is_empty();
         }
         for block in 1..blocks.len() {
             for label in routine.code[blocks[block].code.end - 1].op.targets() {

@@ -61,6 +61,10 @@ pub(crate) struct Compiled {
     /// The functions and defaults that the host can call, and the conversions that it can ask for.
     pub exported: FxHashMap<BodyId, RoutineId>,
     pub converters: FxHashMap<(Type, Type), RoutineId>,
+    /// The result of each function's routine that can pause.
+    pub results: FxHashMap<RoutineId, Type>,
+    /// For each chart, what gives one variable its first value, should a snapshot have none for it.
+    pub initialisers: FxHashMap<(u32, StateIndex, VariableId), RoutineId>,
     /// Where each file-level variable, and each constant that folded, is in a world's block.
     pub world_offsets: FxHashMap<VariableId, u32>,
     /// Whether the code tells the world of each entity that it moves.
@@ -89,6 +93,8 @@ enum Entry {
     Function(BodyId, Option<Unit>),
     /// The variables of a chart's state.
     Setup(u32, StateIndex),
+    /// One of them alone.
+    Variable(u32, StateIndex, VariableId),
     Global(VariableId),
     /// One of [`Compiler::hooks_of`].
     Hook(Unit, usize),
@@ -180,13 +186,20 @@ pub(crate) fn compile(program: &Checked, registry: &Registry, shapes: &Shapes, f
     });
     let entries = starts.map(|body| (body, compiler.routine(Entry::Handler(body, None)))).collect();
 
-    let (exported, converters) =
-        if for_host { (compiler.export_bodies(), compiler.export_conversions()) } else { Default::default() };
+    let (mut exported, converters) =
+        if for_host { (compiler.export_functions(), compiler.export_conversions()) } else { Default::default() };
+    exported.extend(compiler.export_defaults());
+    let initialisers = compiler.initialisers();
 
     let mut routines = Vec::new();
     while let Some(&entry) = compiler.entries.get(routines.len()) {
         routines.push(finish(build::routine(&mut compiler, entry)));
     }
+    let result = |(&entry, &routine): (&Entry, &RoutineId)| match entry {
+        Entry::Function(body, _) if compiler.facts.pauses(body) => Some((routine, program[body].result)),
+        _ => None,
+    };
+    let results = compiler.routine_ids.iter().filter_map(result).collect();
     let Compiler { sites, charts, constants, counts, globals: mut world_offsets, folded, notes_moves, .. } = compiler;
     world_offsets
         .extend(folded.into_iter().filter_map(|(constant, place)| Some((constant, constants_start + place?.offset))));
@@ -201,6 +214,8 @@ pub(crate) fn compile(program: &Checked, registry: &Registry, shapes: &Shapes, f
         entries,
         exported,
         converters,
+        initialisers,
+        results,
         world_offsets,
         notes_moves,
     }
@@ -208,7 +223,8 @@ pub(crate) fn compile(program: &Checked, registry: &Registry, shapes: &Shapes, f
 
 fn finish(mut routine: Routine) -> Routine {
     charge_back_edges(&mut routine);
-    let liveness = liveness::Liveness::new(&routine);
+    let mut liveness = liveness::Liveness::new(&routine);
+    routine.held = liveness.blocks.iter_mut().filter_map(|block| block.held.take()).collect();
     ownership::settle(&mut routine, &liveness);
     liveness::allocate(&mut routine, &liveness);
     routine
@@ -240,12 +256,16 @@ impl Compiler<'_> {
         })
     }
 
+    fn pauses(&self, routine: RoutineId) -> bool {
+        matches!(self.entries[routine.0 as usize], Entry::Function(body, _) if self.facts.pauses(body))
+    }
+
     fn handler(&mut self, body: BodyId, unit: Unit) -> RoutineId {
         self.routine(Entry::Handler(body, Some(unit)))
     }
 
-    /// The file-level and root functions that need nothing but values, and the defaults of machines' parameters.
-    fn export_bodies(&mut self) -> FxHashMap<BodyId, RoutineId> {
+    /// The file-level and root functions that need nothing but values.
+    fn export_functions(&mut self) -> FxHashMap<BodyId, RoutineId> {
         let program = self.program;
         let functions = program.functions.iter().filter(|function| {
             let body = &program[function.body];
@@ -256,9 +276,25 @@ impl Compiler<'_> {
             Some(root) if root.parent.is_some() || program[root.machine].is_behaviour => None,
             Some(root) => Some((function.body, Some(Unit { chart: root.machine.0, root: chart::ROOT }))),
         });
-        let defaults =
-            program.machines.iter().flat_map(|machine| &machine.parameters).filter_map(|it| Some((it.default?, None)));
-        functions.chain(defaults).map(|(body, unit)| (body, self.routine(Entry::Exported(body, unit)))).collect()
+        functions.map(|(body, unit)| (body, self.routine(Entry::Exported(body, unit)))).collect()
+    }
+
+    /// The defaults of machines' parameters and of structs' fields.
+    fn export_defaults(&mut self) -> Vec<(BodyId, RoutineId)> {
+        let Checked { machines, types, .. } = self.program;
+        let fields =
+            machines.iter().flat_map(|it| &it.parameters).chain(types.records.iter().flat_map(|it| &it.fields));
+        fields.filter_map(|it| it.default).map(|body| (body, self.routine(Entry::Exported(body, None)))).collect()
+    }
+
+    fn initialisers(&mut self) -> FxHashMap<(u32, StateIndex, VariableId), RoutineId> {
+        let of_chart = |(index, chart): (u32, &Chart)| {
+            chart.variables.keys().map(|&(state, variable)| (index, state, variable)).collect::<Vec<_>>()
+        };
+        let variables: Vec<_> = (0..).zip(&self.charts).flat_map(of_chart).collect();
+        let is_stored = |it: &(u32, StateIndex, VariableId)| self.program[it.2].kind != VariableRole::Wire;
+        let variables: Vec<_> = variables.into_iter().filter(is_stored).collect();
+        variables.into_iter().map(|it| (it, self.routine(Entry::Variable(it.0, it.1, it.2)))).collect()
     }
 
     /// The built-in entries of the table among the types that the host can name.

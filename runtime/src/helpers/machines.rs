@@ -151,6 +151,11 @@ helpers! {
         engine(registers).wait_for(running(registers), Timeline::Real, f64::load(seconds))?;
     }
 
+    /// `-> bool`: whether `tick` has left its frames for the host to run.
+    fn awaits_frames(_, registers, out, _) {
+        *out = engine(registers).awaits_frames().into();
+    }
+
     fn wait_frame(_, registers, _, _) {
         engine(registers).wake = Wake::Frame;
     }

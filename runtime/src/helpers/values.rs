@@ -106,7 +106,16 @@ helpers! {
     fn map_next(_, registers, out, [place, cursor, _]) {
         let (cursor, start) = (&mut *cursor.cast::<usize>(), *cursor as usize);
         *out = map::at(*place).and_then(|map| map.next(cursor)).map_or(0, |key| key as Slot);
-        (*registers).fuel -= ((*cursor - start) / 8) as i64;
+        (*registers).fuel -= ((*cursor - start) / 4) as i64;
+    }
+
+    /// `map in place`, of the first shape.
+    fn close_gaps(site, registers, _, [place, ..]) {
+        if let ShapeKind::Map(key, value) = site.shapes[0].kind
+            && map::at(*place).is_some_and(map::Map::has_gaps)
+        {
+            map::prepare(place, &key, &value, &mut (*registers).fuel)?.close_gaps();
+        }
     }
 
     /// `value -> box`, of the first shape. An optional gives what it holds, so `any` never holds one.

@@ -21,6 +21,7 @@ pub(crate) struct Code {
     pub(super) routines: Vec<EncodedRoutine>,
     /// The most slots that any one routine touches.
     pub largest_frame: usize,
+    pub pauses: Vec<Pause>,
     /// What instructions point to.
     #[expect(clippy::vec_box, reason = "the sites must not move")]
     call_sites: Vec<Box<CallSite>>,
@@ -38,6 +39,24 @@ pub(super) struct OwnedSlot {
     pub during: Range<u32>,
     pub passed: bool,
 }
+
+/// Somewhere that a waiting handler's frame can stand.
+pub(crate) struct Pause {
+    pub instruction: *const Instruction,
+    pub routine: RoutineId,
+    pub site: SiteId,
+    /// What it calls, unless the run itself suspends here.
+    pub callee: Option<RoutineId>,
+    /// The slots of its frame.
+    pub frame: u32,
+    /// The locals that are live across it, each with its first slot.
+    pub held: Box<[(ir::Local, u32)]>,
+}
+
+// SAFETY: it points into its own code, which never changes.
+unsafe impl Send for Pause {}
+// SAFETY: as above.
+unsafe impl Sync for Pause {}
 
 impl Code {
     pub fn new(compiled: &Compiled) -> Code {
@@ -60,6 +79,11 @@ impl Code {
         self.instructions.as_ptr().wrapping_add(self.routines[routine.0 as usize].start)
     }
 
+    /// The index in [`Code::pauses`] of an instruction at which a waiting handler has a frame.
+    pub fn pause_at(&self, instruction: *const Instruction) -> usize {
+        self.pauses.partition_point(|pause| pause.instruction < instruction)
+    }
+
     fn add(&mut self, compiled: &Compiled, routine: &Routine, id: RoutineId) {
         let mut labels = vec![0; routine.label_count as usize];
         let mut positions = vec![self.instructions.len() as u32];
@@ -71,8 +95,19 @@ impl Code {
             positions.push(here + u32::from(makes_code(&instruction.op)));
         }
         let encoder = Encoder { compiled, routine, labels };
+        let mut held = routine.held.iter();
         for instruction in routine.code.iter().filter(|instruction| makes_code(&instruction.op)) {
             let encoded = encoder.encode(instruction, self);
+            if let Some(held) = instruction.pauses.then(|| held.next()).flatten() {
+                self.pauses.push(Pause {
+                    instruction: self.instructions.as_ptr().wrapping_add(self.instructions.len()),
+                    routine: id,
+                    site: instruction.site,
+                    callee: if let Op::Call(callee) = instruction.op { Some(callee) } else { None },
+                    frame: routine.frame,
+                    held: held.iter().map(|&it| (routine.locals[it.index()].clone(), encoder.slot_of(it))).collect(),
+                });
+            }
             self.instructions.push(encoded);
             self.origins.push((instruction.site, id));
         }

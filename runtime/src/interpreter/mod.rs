@@ -15,7 +15,8 @@ mod unwind;
 
 use std::ptr::null_mut;
 
-pub(crate) use encode::Code;
+pub(crate) use encode::{Code, Pause};
+pub(crate) use unwind::frames;
 
 use crate::Fault;
 use crate::value::Slot;

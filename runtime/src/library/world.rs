@@ -9,7 +9,7 @@ pub(super) fn register(library: &mut Category) {
     let doc = "Runs frames of the world, each of `seconds`. Only `main` and tests can.";
     library
         .function("tick(seconds, frames)", doc, |mut context: Context, seconds: f64, frames: i64| {
-            context.tick(seconds, frames)
+            context.ask_for_frames(seconds, frames)
         })
         .default("frames", DefaultValue::Int(1))
         .effect(Effect::RunsFrames);

@@ -59,17 +59,20 @@ impl Registry {
 impl Context<'_> {
     /// The asset at a path, as `path as T` gives it.
     pub fn asset<T: HostType>(&mut self, path: &str) -> Result<Shared<T>, Fault> {
+        Value::Object(self.asset_of(TypeId::of::<T>(), T::NAME, path)?).to()
+    }
+
+    pub(crate) fn asset_of(&mut self, ty: TypeId, type_name: &str, path: &str) -> Result<Object, Fault> {
         /// A loop that tries for a file in vain should stop about as soon as one that adds.
         const LOAD_WORK: usize = 20_000;
-        let ty = TypeId::of::<T>();
         if let Some(loaded) = self.engine().assets.get(&ty).and_then(|loaded| loaded.get(path)) {
-            return Value::Object(loaded.clone()).to();
+            return Ok(loaded.clone());
         }
         self.spend(LOAD_WORK + path.len())?;
-        let asset = self.engine().program().registry.load_asset(T::NAME, path)?;
+        let asset = self.engine().program().registry.load_asset(type_name, path)?;
         crate::value::heap::reserve(asset.bytes() + 2 * path.len() + 64)?;
         self.engine().assets.entry(ty).or_default().insert(path.into(), asset.clone());
-        Value::Object(asset).to()
+        Ok(asset)
     }
 }
 

@@ -28,6 +28,7 @@ pub use impls::{Component, Direct};
 pub use inventory::submit;
 pub use object::{Object, Request, Shared, Weak, WeakObject};
 pub use reader::{FieldReader, Reader};
+pub(crate) use serial::Float;
 pub use serial::{Seed, Typed};
 pub use task::{Finisher, Pending, Task, Waiting};
 pub(crate) use task::{RunningTask, take_cancelled};

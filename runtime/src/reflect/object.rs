@@ -120,6 +120,11 @@ impl Object {
         Some(view::<T>(&*self.0.value.try_borrow().ok()?).is_some())
     }
 
+    /// The same for every reference to one object.
+    pub(crate) fn address(&self) -> usize {
+        Rc::as_ptr(&self.0).addr()
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(&*self.0)
     }

@@ -345,7 +345,7 @@ pub struct FieldReader<'a> {
 impl<'a> FieldReader<'a> {
     /// Fields nearly always come in their order, and are searched for only if they don't.
     #[inline]
-    fn find(&self, name: Option<&str>) -> Option<Reader<'a>> {
+    pub(crate) fn find(&self, name: Option<&str>) -> Option<Reader<'a>> {
         fn search<F>(fields: &[F], next: usize, fits: impl Fn(&F) -> bool) -> Option<&F> {
             fields.get(next).filter(|field| fits(field)).or_else(|| fields.iter().find(|field| fits(field)))
         }

@@ -77,15 +77,18 @@ impl Registry {
 }
 
 /// JSON has no infinity or NaN, so there they are strings.
-struct Float(f64);
+#[derive(Clone, Copy)]
+pub(crate) struct Float(pub f64);
 
 impl Serialize for Float {
+    #[inline]
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         if self.0.is_finite() || !to.is_human_readable() { to.serialize_f64(self.0) } else { to.collect_str(&self.0) }
     }
 }
 
 impl<'de> Deserialize<'de> for Float {
+    #[inline]
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Float, D::Error> {
         #[derive(Deserialize)]
         #[serde(untagged, expecting = "expected a number")]

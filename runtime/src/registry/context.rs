@@ -112,11 +112,12 @@ impl<'a> Context<'a> {
         self.engine().host.log(level, category, text)
     }
 
-    // These two run script code, which could free what another operand borrows, so they aren't public.
+    // These run script code, which could free what another operand borrows, so they aren't public.
 
-    pub(crate) fn tick(&mut self, seconds: f64, frames: i64) -> Result<(), Fault> {
+    /// A host that steps through `main` gets the frames to run after the call has returned, so nothing may follow it.
+    pub(crate) fn ask_for_frames(&mut self, seconds: f64, frames: i64) -> Result<(), Fault> {
         let caller = self.registers().machine;
-        self.engine().tick_from_script(caller, seconds, frames)
+        self.engine().ask_for_frames(caller, seconds, frames)
     }
 
     pub(crate) fn destroy_now(&mut self, entity: Handle) {

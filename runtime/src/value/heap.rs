@@ -124,6 +124,15 @@ pub(super) fn object(slot: Slot) -> Option<*mut Header> {
     (slot != 0 && slot & 1 == 0).then_some(slot as *mut Header)
 }
 
+/// Whether more than one value holds the object.
+///
+/// # Safety
+/// `slot` must be a valid counted slot.
+pub(crate) unsafe fn is_shared(slot: Slot) -> bool {
+    // SAFETY: the object is alive.
+    object(slot).is_some_and(|header| unsafe { (*header).references > 1 })
+}
+
 /// # Safety
 /// `slot` must be a valid counted slot.
 #[inline(always)]

@@ -172,7 +172,11 @@ impl Map {
         }
     }
 
-    fn close_gaps(&mut self) {
+    pub fn has_gaps(&self) -> bool {
+        self.entries.len() > self.len() * self.stride()
+    }
+
+    pub fn close_gaps(&mut self) {
         let (stride, mut end) = (self.stride(), 0);
         self.positions.clear();
         for position in (0..self.entries.len()).step_by(stride) {
@@ -189,8 +193,8 @@ impl Map {
     /// The key of the first entry at or after `cursor`, which starts at 0 and is moved past it. The value follows the key.
     #[inline]
     pub fn next(&self, cursor: &mut usize) -> Option<*const Slot> {
-        while let Some(entry) = self.entries.get(*cursor..).filter(|rest| !rest.is_empty()) {
-            *cursor += self.stride();
+        while let Some(entry) = self.entries.get(cursor.saturating_mul(self.stride())..).filter(|it| !it.is_empty()) {
+            *cursor += 1;
             if entry[0] != GAP {
                 return Some(entry[KEY..].as_ptr());
             }

@@ -20,6 +20,7 @@ pub struct Shape {
     pub(crate) counted: Box<[u32]>,
     pub(crate) kind: ShapeKind,
     pub(crate) name: String,
+    pub(crate) ty: Type,
 }
 
 #[derive(Debug, Default)]
@@ -198,7 +199,7 @@ impl Builder<'_> {
         let (kind, size, counted) = parts?;
         let name = self.types.show(ty).to_string();
         // SAFETY: nothing has read this shape yet, and nothing reads it while it is written.
-        unsafe { *shape.0.as_ptr() = Shape { size, counted: counted.into(), kind, name } };
+        unsafe { *shape.0.as_ptr() = Shape { size, counted: counted.into(), kind, name, ty } };
         Some(shape)
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use versa_lang::check::{BodyId, MachineId};
 use versa_lang::schema::{CallForm, Effect, NativeFunction, NativeId};
+use versa_lang::script::Name;
 use versa_lang::types::{Grade, Step, Type};
 
 use super::{Engine, Handle, Instance, World};
@@ -18,9 +19,13 @@ use crate::{Error, Fault, FaultKind, Program, Value};
 
 /// A script's function whose types have been checked, to call with [`World::call`] any number of times.
 ///
+/// After a reload it is looked up by its name at each call, until you get it anew from the new program.
+///
 /// `A` is a tuple of its parameters' types. `R` is its result, a tuple for several, or `()` for none.
 pub struct ScriptFunction<A, R> {
     callee: Callee,
+    /// For finding it again after a reload.
+    name: Name,
     program: Arc<Program>,
     types: PhantomData<fn(A) -> R>,
 }
@@ -37,7 +42,8 @@ struct Callee {
 
 impl<A, R> Clone for ScriptFunction<A, R> {
     fn clone(&self) -> Self {
-        ScriptFunction { callee: self.callee.clone(), program: self.program.clone(), types: PhantomData }
+        let ScriptFunction { callee, name, program, types } = self;
+        ScriptFunction { callee: callee.clone(), name: name.clone(), program: program.clone(), types: *types }
     }
 }
 
@@ -157,7 +163,7 @@ impl Program {
                 ours.unwrap_or_default()
             )));
         }
-        Ok(ScriptFunction { callee, program: self.clone(), types: PhantomData })
+        Ok(ScriptFunction { callee, name: name.into(), program: self.clone(), types: PhantomData })
     }
 
     fn find_function(&self, name: &str) -> Result<(BodyId, Callee), Fault> {
@@ -243,6 +249,14 @@ impl Engine {
         }
     }
 
+    /// The value of a parameter's or a field's default.
+    pub(super) fn default_value<'p>(&mut self, body: BodyId) -> Result<Scratch<'p>, Error> {
+        let default = self.program().callee(body).expect("every such default is compiled for the host");
+        self.start_from_host();
+        // SAFETY: the result is of that shape, and is ours.
+        Ok(unsafe { Scratch::take(self.call(&default, None, |_| Ok(()))?, default.result.get()) })
+    }
+
     fn spawn_for_host(&mut self, name: &str, on: Option<Handle>, given: &[(&str, Value)]) -> Result<Handle, Error> {
         let program = self.program();
         let id = program.exports.machine(name)?;
@@ -260,19 +274,13 @@ impl Engine {
             let shape = program.shapes.of(parameter.ty).get();
             let in_parameter =
                 |fault: Fault| Fault::new(fault.kind(), format_args!("in `{}` of `{name}`: {fault}", parameter.name));
-            values.push(
-                match (
-                    given.iter().find(|(name, _)| parameter.name == *name),
-                    parameter.default.and_then(|it| program.callee(it)),
-                ) {
-                    (Some((_, value)), _) => Scratch::new(shape, |to| to.value(value)).map_err(in_parameter)?,
-                    // SAFETY: the default's value is of the parameter's type, and is ours.
-                    (None, Some(default)) => unsafe { Scratch::take(self.call(&default, None, |_| Ok(()))?, shape) },
-                    (None, None) => {
-                        return Err(wrong_use(format_args!("`{name}` needs a value for `{}`", parameter.name)).into());
-                    }
-                },
-            );
+            values.push(match (given.iter().find(|(name, _)| parameter.name == *name), parameter.default) {
+                (Some((_, value)), _) => Scratch::new(shape, |to| to.value(value)).map_err(in_parameter)?,
+                (None, Some(default)) => self.default_value(default)?,
+                (None, None) => {
+                    return Err(wrong_use(format_args!("`{name}` needs a value for `{}`", parameter.name)).into());
+                }
+            });
         }
         let arguments: SmallVec<[Slot; 32]> = values.iter_mut().flat_map(|value| &*value.slots()).copied().collect();
         self.start_from_host();
@@ -374,9 +382,21 @@ impl World {
         arguments: &A,
     ) -> Result<R, Error> {
         if !std::ptr::eq(self.engine().program(), &*function.program) {
-            return Err(wrong_use("this function belongs to another program than the world's").into());
+            return self.call_again(on, &function.name, arguments);
         }
         self.enter(|engine| engine.call_and_read(&function.callee, on, |passing| arguments.each(passing)))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn call_again<A: Arguments, R: Reflect>(
+        &mut self,
+        on: Option<Handle>,
+        name: &str,
+        arguments: &A,
+    ) -> Result<R, Error> {
+        let function = self.program().function::<A, R>(name)?;
+        self.call_typed(on, &function, arguments)
     }
 
     /// Calls a script's function by name, with a value for each parameter. A machine's needs its entity.

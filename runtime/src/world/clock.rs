@@ -17,7 +17,7 @@ pub(super) fn reached(now: f64, time: f64) -> bool {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Moment {
     pub seconds: f64,
-    error: f64,
+    pub error: f64,
 }
 
 impl Moment {
@@ -51,7 +51,7 @@ impl Moment {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Reading {
     pub time: Moment,
-    delta: f64,
+    pub delta: f64,
 }
 
 #[derive(Default)]

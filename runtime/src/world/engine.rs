@@ -15,6 +15,7 @@ use super::host::Host;
 use super::instance::{Instance, Pool};
 use super::messages::Queue;
 use super::stage::{Indexes, Stage};
+use super::stepping::Asked;
 use super::storage::Storage;
 use super::waits::Wake;
 use super::{Settings, Turn};
@@ -67,6 +68,9 @@ pub(crate) struct Engine {
     pub(super) limits: Limits,
     pub(super) seed: u64,
     pub(super) tracing: bool,
+    /// Whether `main` is running for a host that runs its frames, and the frames that it waits for.
+    pub(super) is_stepped: bool,
+    pub(super) asked: Option<Asked>,
 
     /// Where on the stack a run starts, and how many calls it may make.
     pub(super) base: *mut Slot,
@@ -167,6 +171,8 @@ impl Engine {
             limits,
             seed,
             tracing: trace,
+            is_stepped: false,
+            asked: None,
             base: stack.0,
             calls_left: limits.call_depth.into(),
             block,
@@ -180,6 +186,26 @@ impl Engine {
     pub(crate) fn program<'p>(&self) -> &'p Program {
         // SAFETY: as above; no caller lets the reference leave the engine.
         unsafe { &*Arc::as_ptr(&self.program) }
+    }
+
+    pub(super) fn shared_program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    pub(super) fn settings(&self) -> Settings {
+        Settings { limits: self.limits, seed: self.seed, trace: self.tracing }
+    }
+
+    /// The last frame's number and its unscaled seconds.
+    pub(super) fn frame_and_step(&self) -> (u64, f64) {
+        // SAFETY: the registers start the block.
+        let registers = unsafe { &*self.block.0.cast::<Registers>() };
+        (registers.frame as u64, registers.real_delta)
+    }
+
+    /// Whether no script code is under the run that is going on.
+    pub(super) fn is_at_top(&self) -> bool {
+        self.base == self.stack.0
     }
 
     #[inline(always)]
@@ -221,6 +247,15 @@ impl Engine {
         self.start_from_host();
         self.registers().fuel = i64::MAX;
         self.run(self.main, 0, routine).is_ok()
+    }
+
+    /// Sets a file-level variable, with one frame's budget of work.
+    pub(super) fn set_up(&mut self, routine: RoutineId) -> Result<(), crate::Error> {
+        self.start_from_host();
+        match self.execute(self.program().code.entry(routine), self.base, self.main) {
+            Exit::Faulted => Err(self.host_call_faulted()),
+            _ => Ok(()),
+        }
     }
 
     /// Makes the registers what they would be in a call from `main`, with one frame's budget.
@@ -328,6 +363,7 @@ impl Drop for Engine {
             self.stop(machine);
             self.recycle(machine);
         }
+        self.cancel_waiters(self.main, None);
         self.broadcasts.clear(&program.message_shapes);
         self.pools[program.compiled.charts.len() - 1].give(self.main);
         // SAFETY: the variables are valid, if only as zeros, and the world owns them and its copies of the constants.

@@ -84,6 +84,13 @@ impl EntityRef {
         self.0.as_ptr().cast()
     }
 
+    /// What the record holds, which a game's own scene may override.
+    #[inline]
+    pub(super) fn own_transform(self) -> crate::Transform {
+        let rotation = glam::DQuat::from_array(self.rotation);
+        crate::Transform { position: self.position.into(), rotation, scale: self.scale.into() }
+    }
+
     pub(super) fn each_machine(self) -> impl Iterator<Item = Instance> {
         std::iter::successors(self.machines, |machine| machine.next)
     }
@@ -122,7 +129,7 @@ pub(crate) struct Entities {
     /// Record zero is never alive. It absorbs the writes to links that lead nowhere.
     records: Vec<EntityRef>,
     first_unused: u32,
-    spawned: u64,
+    pub(super) spawned: u64,
 }
 
 impl Default for Entities {
@@ -190,6 +197,33 @@ impl Entities {
             let next = || around.take_while(|it| it.handle != top.handle).find_map(|it| self.linked(it.next_sibling));
             self.linked(last.first_child).or_else(next)
         })
+    }
+
+    /// The last handle of each record that is not in use. Removing them in this order frees them as they are now.
+    pub(super) fn unused(&self) -> Vec<Handle> {
+        let last_handle = |index: u32| Handle(self.at(index).handle.0 | u64::from(index));
+        let free = std::iter::successors(Some(self.first_unused), |&index| Some(self.at(index).next_sibling));
+        let retired = self.indices().filter(|&index| self.at(index).handle.0 == u64::from(u32::MAX) << 32);
+        let mut handles: Vec<Handle> = free.take_while(|&index| index != 0).chain(retired).map(last_handle).collect();
+        handles.reverse();
+        handles
+    }
+
+    /// Gives an empty world this many records, each for [`Entities::revive`] to fill.
+    pub(super) fn make_records(&mut self, count: usize, spawned: u64) -> Result<(), Fault> {
+        heap::grow(&mut self.records, count)?;
+        heap::reserve(count * size_of::<Entity>())?;
+        self.records.extend((0..count).map(|_| Entities::record(Handle(0))));
+        self.spawned = spawned;
+        Ok(())
+    }
+
+    /// None if there is no such record, or it has been filled.
+    #[inline]
+    pub(super) fn revive(&mut self, handle: Handle, serial: u64) -> Option<EntityRef> {
+        let mut entity = *self.records.get(handle.index() as usize).filter(|record| record.handle == Handle(0))?;
+        (entity.handle, entity.serial) = (handle, serial);
+        Some(entity)
     }
 
     /// A record that is never alive, for the stand-in that `main` runs as.

@@ -35,7 +35,7 @@ impl Engine {
     }
 
     #[inline(always)]
-    fn halt_if_finished(&mut self, machine: Instance) -> Result<(), Halt> {
+    pub(super) fn halt_if_finished(&mut self, machine: Instance) -> Result<(), Halt> {
         if machine.status & FINISHED == 0 {
             return Ok(());
         }
@@ -102,7 +102,7 @@ impl Engine {
     }
 
     /// Enters a state and then its children: down `path` first, and below that as `history` says.
-    fn enter(
+    pub(super) fn enter(
         &mut self,
         mut machine: Instance,
         index: StateIndex,
@@ -116,6 +116,7 @@ impl Engine {
         machine.set(state.region, index.into());
         parent.last_child.inspect(|&slot| machine.set(slot, index.into()));
         state.clock.iter().chain(&parent.child_clock).for_each(|&slots| self.mark_time(machine, slots));
+        state.entered.inspect(|&slot| machine.set_time(slot, machine.now));
         if state.is_final && state.parent == ROOT {
             machine.status |= FINISHED;
         }

@@ -8,16 +8,7 @@ use crate::{Fault, FaultKind};
 
 impl Engine {
     pub(crate) fn tick_from_script(&mut self, caller: Instance, seconds: f64, frames: i64) -> Result<(), Fault> {
-        if !caller.is_main() {
-            return Err(Fault::new(
-                FaultKind::InvalidUse,
-                "a machine can't call `tick`: only `main` and tests run frames",
-            ));
-        }
-        if frames < 0 {
-            return Err(Fault::new(FaultKind::InvalidValue, format_args!("`tick` can't run {frames} frames")));
-        }
-        let seconds = valid_span(seconds, "a frame's step")?;
+        let seconds = valid_tick(caller, seconds, frames)?;
         self.check_depth()?;
         self.nested(|engine| (0..frames).for_each(|_| engine.run_frame(seconds)));
         Ok(())
@@ -187,7 +178,18 @@ fn next_alarm(machine: Instance, region: Offset) -> f64 {
     })
 }
 
-fn valid_period(period: f64) -> Result<f64, Fault> {
+/// Gives the seconds.
+pub(super) fn valid_tick(caller: Instance, seconds: f64, frames: i64) -> Result<f64, Fault> {
+    if !caller.is_main() {
+        return Err(Fault::new(FaultKind::InvalidUse, "a machine can't call `tick`: only `main` and tests run frames"));
+    }
+    if frames < 0 {
+        return Err(Fault::new(FaultKind::InvalidValue, format_args!("`tick` can't run {frames} frames")));
+    }
+    valid_span(seconds, "a frame's step")
+}
+
+pub(super) fn valid_period(period: f64) -> Result<f64, Fault> {
     if period > 0.0 {
         return Ok(period);
     }

@@ -78,6 +78,19 @@ pub enum Event {
     Destroy,
 }
 
+/// Stands in for the host in a world that is being built or dropped.
+pub(super) struct Silent;
+
+impl Host for Silent {
+    fn log(&mut self, _: Level, _: &str, _: &str) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    fn fault(&mut self, _: FaultReport) {}
+
+    fn warning(&mut self, _: Warning) {}
+}
+
 /// The host that writes `print` to standard output, and all else but `debug` to standard error.
 pub struct Stdio(Renderer);
 

@@ -45,7 +45,7 @@ pub(crate) struct Header {
     pub time_scale: f64,
     /// The entity's next machine, in spawn order.
     pub(super) next: Option<Instance>,
-    random: SplitMix64,
+    pub(super) random: SplitMix64,
 }
 
 pub(crate) const HEADER_SLOTS: u32 = (size_of::<Header>() / size_of::<Slot>()) as u32;

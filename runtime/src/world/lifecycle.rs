@@ -48,29 +48,41 @@ impl Engine {
     fn add_machine(&mut self, index: u32, on: Option<Handle>) -> Result<Instance, Fault> {
         let chart = &self.program().compiled.charts[index as usize];
         heap::grow(&mut self.schedule, 1)?;
-        let mut entity = match on {
+        let entity = match on {
             Some(handle) => self.entities.living(handle)?,
             None => self.new_entity(None)?,
         };
         if entity.machine(index).is_some() {
             return Err(Fault::new(FaultKind::InvalidUse, format_args!("this entity already has a `{}`", chart.name)));
         }
-        self.machines_spawned += 1;
-        let seed = self.seed.wrapping_add(self.machines_spawned.wrapping_mul(0xD6E8_FEB8_6659_FD93));
+        let seed = self.next_seed();
         let taken = self.pools[index as usize].take(chart, entity, seed).and_then(|mut machine| {
             let copied = machine.inbox.copy_from(&self.broadcasts, &self.program().message_shapes);
             copied.map(|()| machine).inspect_err(|_| self.recycle(machine))
         });
-        let mut machine = taken.inspect_err(|_| _ = on.is_none().then(|| self.forget_entity(entity)))?;
+        let machine = taken.inspect_err(|_| _ = on.is_none().then(|| self.forget_entity(entity)))?;
+        self.enlist(machine);
+        self.start_clock(machine);
+        Ok(machine)
+    }
+
+    #[inline]
+    pub(super) fn next_seed(&mut self) -> u64 {
+        self.machines_spawned += 1;
+        self.seed.wrapping_add(self.machines_spawned.wrapping_mul(0xD6E8_FEB8_6659_FD93))
+    }
+
+    /// Puts a new machine on its entity, and in the schedule, which must have the room.
+    #[inline]
+    pub(super) fn enlist(&mut self, mut machine: Instance) {
+        let mut entity = machine.entity;
         match entity.each_machine().last() {
             Some(mut last) => last.next = Some(machine),
             None => entity.machines = Some(machine),
         }
         machine.order = self.schedule.len() as u32;
         self.schedule.push(Scheduled { wake: f64::INFINITY, machine: Some(machine) });
-        self.start_clock(machine);
         self.note_labelled(entity.handle);
-        Ok(machine)
     }
 
     pub(crate) fn destroy_from_script(&mut self, caller: Instance, handle: Handle) {

@@ -35,7 +35,7 @@ impl Queue {
 
     /// Takes over the references in `payload`.
     #[inline(always)]
-    fn push(&mut self, message: u32, due: u32, payload: &[Slot]) -> Result<(), Fault> {
+    pub fn push(&mut self, message: u32, due: u32, payload: &[Slot]) -> Result<(), Fault> {
         heap::grow(&mut self.slots, 1 + payload.len())?;
         let end = self.slots.len();
         // SAFETY: there is room for the message.
@@ -66,28 +66,31 @@ impl Queue {
         message
     }
 
+    /// Each message's number and fields, oldest first.
+    #[inline]
+    pub fn iter(&self, shapes: &[ShapeRef]) -> impl Iterator<Item = (u32, *const Slot)> {
+        let mut rest = &self.slots[self.head..];
+        std::iter::from_fn(move || {
+            let (message, payload) = (*rest.first()? as u32, &rest[1..]);
+            rest = &payload[shapes[message as usize].size..];
+            Some((message, payload.as_ptr()))
+        })
+    }
+
     /// Fills an empty queue with copies of another's messages.
     #[inline]
     pub fn copy_from(&mut self, other: &Queue, shapes: &[ShapeRef]) -> Result<(), Fault> {
         heap::grow(&mut self.slots, other.slots.len())?;
-        while let Some([first, rest @ ..]) = other.slots.get(other.head + self.slots.len()..) {
-            let shape = shapes[*first as u32 as usize];
-            // SAFETY: the fields follow their first slot.
-            unsafe { shape.retain(rest.as_ptr()) };
-            self.slots.push(*first);
-            self.slots.extend(&rest[..shape.size]);
-        }
+        // SAFETY: the payload is that message's.
+        other.iter(shapes).for_each(|(message, payload)| unsafe { shapes[message as usize].retain(payload) });
+        self.slots.extend(&other.slots[other.head..]);
         Ok(())
     }
 
     #[inline]
     pub fn clear(&mut self, shapes: &[ShapeRef]) {
-        while let Some(message) = self.peek() {
-            let shape = shapes[message as usize];
-            // SAFETY: the queue owns the fields, which follow their first slot.
-            unsafe { shape.release(self.slots.as_ptr().add(self.head + 1)) };
-            self.head += 1 + shape.size;
-        }
+        // SAFETY: the queue owns the payload, which is that message's.
+        self.iter(shapes).for_each(|(message, payload)| unsafe { shapes[message as usize].release(payload) });
         self.slots.clear();
         self.head = 0;
     }

@@ -15,7 +15,9 @@ mod host;
 mod instance;
 mod lifecycle;
 mod messages;
+mod snapshot;
 pub(crate) mod stage;
+mod stepping;
 mod storage;
 mod trace;
 mod waits;
@@ -30,6 +32,8 @@ pub(crate) use entities::Entity;
 pub use entities::Handle;
 pub use host::{Event, Host, Level, Stdio, Trace, Warning};
 pub(crate) use instance::{FAILED, FINISHED, HEADER_SLOTS, Header, Instance};
+pub(crate) use snapshot::Catalogue;
+pub use snapshot::{Changes, Snapshot};
 use versa_lang::config::Limits;
 use versa_lang::source::FileId;
 pub(crate) use waits::{Timeline, Wake};
@@ -171,12 +175,7 @@ impl World {
     /// can use the game's state.
     pub fn start_all(&mut self) -> Result<(), crate::Error> {
         let program = self.engine().program();
-        program.compiled.globals.iter().try_for_each(|global| {
-            self.enter(|engine| match engine.execute(program.code.entry(global.setup), engine.base, engine.main) {
-                crate::interpreter::Exit::Faulted => Err(engine.host_call_faulted()),
-                _ => Ok(()),
-            })
-        })
+        program.compiled.globals.iter().try_for_each(|global| self.enter(|engine| engine.set_up(global.setup)))
     }
 
     /// Runs a file's `main`, or one of its tests.

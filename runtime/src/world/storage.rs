@@ -3,8 +3,6 @@
 use std::any::Any;
 use std::cell::RefCell;
 
-use glam::{DQuat, DVec3};
-
 use super::entities::EntityRef;
 use super::{Engine, Handle};
 use crate::registry::{FindScene, Lent, guarded};
@@ -91,6 +89,41 @@ impl Engine {
         self.handles.insert(key, entity.handle);
     }
 
+    /// Links a restored entity to what its storage already holds.
+    pub(super) fn relink(&mut self, entity: EntityRef, key: EntityKey) -> Result<(), Fault> {
+        heap::reserve(STORED_BYTES).map(|()| self.link(entity, key))
+    }
+
+    /// Brings the storage back to a snapshot. An entity that `old` has too keeps its key, and with it whatever the
+    /// game has put there that scripts don't see. Its reflected components are taken off, for the saved ones.
+    pub(super) fn take_over_storage(&mut self, old: &Engine, saved: &[(EntityRef, EntityKey)]) -> Result<(), Fault> {
+        let (storage, components) = (self.storage(), &self.program().exports.components);
+        let survivors = old.handles.iter().filter_map(|(&key, &handle)| {
+            let entity = self.entities.get(handle)?;
+            (old.entities.get(handle)?.serial == entity.serial).then_some((entity, key))
+        });
+        survivors.collect::<Vec<_>>().into_iter().try_for_each(|(entity, key)| self.relink(entity, key))?;
+        for &(entity, saved) in saved.iter().filter(|(entity, _)| entity.key.is_none()) {
+            let key = storage.with_scene(|scene| Ok(scene.revive(saved)))?;
+            if !self.handles.contains_key(&key) {
+                self.relink(entity, key)?;
+            }
+        }
+        let mut gone: Vec<EntityKey> =
+            old.handles.keys().copied().filter(|key| !self.handles.contains_key(key)).collect();
+        gone.sort_unstable();
+        self.despawned.retain(|key| !self.handles.contains_key(key));
+        self.despawned.extend(gone);
+        self.report_despawned();
+        storage.with_scene(|scene| {
+            for (&key, entity) in self.handles.iter().filter_map(|(key, &it)| Some((key, self.entities.get(it)?))) {
+                components.values().for_each(|ty| _ = scene.remove(key, ty));
+                scene.set_transform(key, entity.own_transform());
+            }
+            Ok(())
+        })
+    }
+
     pub(crate) fn adopt(&mut self, key: EntityKey) -> Result<Handle, Fault> {
         if let Some(&handle) = self.handles.get(&key) {
             return Ok(handle);
@@ -127,11 +160,7 @@ impl Engine {
     #[inline]
     pub(crate) fn transform(&mut self, handle: Handle) -> Result<Transform, Fault> {
         let entity = self.entities.living(handle)?;
-        Ok(self.stored_transform(entity)?.unwrap_or_else(|| Transform {
-            position: DVec3::from_array(entity.position),
-            rotation: DQuat::from_array(entity.rotation),
-            scale: DVec3::from_array(entity.scale),
-        }))
+        Ok(self.stored_transform(entity)?.unwrap_or_else(|| entity.own_transform()))
     }
 
     pub(crate) fn set_transform(&mut self, handle: Handle, transform: Transform) -> Result<(), Fault> {

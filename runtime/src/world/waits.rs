@@ -42,16 +42,23 @@ impl Wake {
 
 pub(super) struct Waiter {
     pub wake: Wake,
-    state: StateIndex,
+    pub state: StateIndex,
     /// How many calls are under way in it.
-    depth: u32,
-    since_frame: i64,
-    instruction: *const Instruction,
+    pub depth: u32,
+    pub since_frame: i64,
+    pub instruction: *const Instruction,
     /// Its frames, of which the innermost is last.
-    slots: Vec<Slot>,
+    pub slots: Vec<Slot>,
 }
 
 impl Waiter {
+    /// Each frame, innermost first, with the instruction that it stands at.
+    pub fn frames(&self) -> impl Iterator<Item = (*const Instruction, *const Slot)> {
+        let base = self.slots.as_ptr();
+        // SAFETY: the slots are a copy of a run.
+        unsafe { crate::interpreter::frames(self.instruction, base.add(self.innermost()), base) }
+    }
+
     /// Where the innermost frame starts.
     fn innermost(&self) -> usize {
         // SAFETY: the instruction is the program's.
@@ -131,7 +138,7 @@ impl Engine {
 
     /// A running handler can't start or cancel another of its machine, so the list holds still but for those that end.
     #[inline(always)]
-    fn resume_each(
+    pub(super) fn resume_each(
         &mut self,
         mut machine: Instance,
         state: StateIndex,

@@ -134,7 +134,7 @@ fn the_table_of_conversions_answers_and_converts() {
 
 #[test]
 fn a_wrong_call_says_what_is_wrong() {
-    let (program, other) = (program(SCRIPT), program(SCRIPT));
+    let (program, other) = (program(SCRIPT), program("fn spin(turns: int) {}"));
     let (mut world, _) = world_of(&program);
     let [guard, dead] = [(); 2].map(|()| world.spawn("Guard", &[("name", "a".into())]).unwrap());
     world.destroy(dead);
@@ -144,7 +144,7 @@ fn a_wrong_call_says_what_is_wrong() {
         program.function::<(), ()>("scal").err().unwrap().to_string(),
         world.call(&heal, (1,)).unwrap_err().to_string(),
         world.call_on(dead, &heal, (1,)).unwrap_err().to_string(),
-        world.call(&other.function::<(), ()>("spin").unwrap(), ()).unwrap_err().to_string(),
+        world.call(&other.function::<(i64,), ()>("spin").unwrap(), (1,)).unwrap_err().to_string(),
         world.call_named(None, "pick", &[1.into(), 1.into()]).unwrap_err().to_string(),
         world.spawn("Gaurd", &[]).unwrap_err().to_string(),
         world.spawn("Guard", &[]).unwrap_err().to_string(),

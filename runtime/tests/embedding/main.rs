@@ -7,6 +7,8 @@ mod game;
 mod guide;
 mod memory;
 mod own_storage;
+mod reloading;
+mod saving;
 mod scripts;
 #[path = "../support/mod.rs"]
 mod support;

@@ -70,6 +70,12 @@ fn scripts_work_on_the_games_own_rows() {
         let plant = world.adopt(key).unwrap();
         world.spawn_on(plant, "Plant", &[]).unwrap();
     });
+    let saved = world.lend(&mut rows, |world| world.save()).unwrap();
+    world.tick_with(&mut rows, 0.1).unwrap();
+    assert!(world.restore(&saved).is_err(), "the rows are not lent");
+    world.lend(&mut rows, |world| world.restore(&saved)).unwrap();
+    assert_eq!((rows.0.len(), rows.0[&key].0.position.y), (1, 5.0));
+    world.reload(program).unwrap();
     world.tick_with(&mut rows, 0.1).unwrap();
     assert_eq!(rows.0[&key].0.position.y, 6.0);
     world.tick_with(&mut rows, 0.1).unwrap();

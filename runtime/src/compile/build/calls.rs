@@ -377,9 +377,20 @@ impl Builder<'_, '_> {
                 if matches!(effect, Effect::RunsScripts | Effect::RunsFrames) {
                     self.last_call = self.routine.code.len();
                 }
+                if effect == Effect::RunsFrames {
+                    self.await_frames();
+                }
                 if effect == Effect::Waits { self.await_task(result.fixed(), ty) } else { result }
             }
         }
+    }
+
+    /// Suspends if the frames were left for the host to run.
+    fn await_frames(&mut self) {
+        let (over, is_pending) = (self.label(), self.helper(Helper::new(helpers::awaits_frames), Type::BOOL, &[]));
+        self.branch_if(is_pending, false, over);
+        self.consume(Op::Suspend, Type::NOTHING, &[], &[]);
+        self.bind(over);
     }
 
     pub(super) fn length(&mut self, list: Value) -> Value {

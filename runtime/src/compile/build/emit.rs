@@ -83,13 +83,15 @@ impl Builder<'_, '_> {
     pub(super) fn local(&mut self, ty: Type) -> LocalId {
         let local = self.raw_local(self.size(ty), None);
         self.routine.locals[local.index()].counted = Some(self.shape(ty)).filter(|shape| shape.is_counted());
+        self.routine.locals[local.index()].ty = Some(ty);
         local
     }
 
     /// A local that owns nothing. What it borrows from or points into, if that is a local, is kept alive with it.
     pub(super) fn raw_local(&mut self, size: u32, into: Option<Place>) -> LocalId {
         let owner = into.and_then(Place::base).map(|base| self.routine.locals[base.index()].owner.unwrap_or(base));
-        self.routine.locals.push(Local { size, counted: None, owner, position: Position::Anywhere });
+        let (position, origin) = (Position::Anywhere, Origin::Temporary);
+        self.routine.locals.push(Local { size, counted: None, owner, position, ty: None, origin });
         self.births.push(self.routine.code.len());
         LocalId(self.routine.locals.len() as u32 - 1)
     }
@@ -375,7 +377,12 @@ impl Builder<'_, '_> {
     /// Emits an instruction that consumes what was passed to it, after its `leading` operands.
     pub(super) fn consume(&mut self, op: Op, result: Type, leading: &[Place], passed: &[Place]) -> Value {
         let value = self.compute(result, op, &[leading, passed].concat());
-        self.routine.code.last_mut().expect("it has just been emitted").consumes = passed.len() as u32;
+        let last = self.routine.code.last_mut().expect("it has just been emitted");
+        last.consumes = passed.len() as u32;
+        last.pauses = match last.op {
+            Op::Call(callee) => self.compiler.pauses(callee),
+            _ => matches!(last.op, Op::Suspend),
+        };
         self.last_call = self.routine.code.len();
         value
     }

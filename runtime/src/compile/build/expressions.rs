@@ -82,7 +82,9 @@ impl Builder<'_, '_> {
         }
         let ty = typed.local(output);
         let hold = if node.outputs[output.index as usize].changeable { Hold::Local } else { Hold::Fixed };
-        let value = Value { place: Place::local(self.local(ty)), ty, hold };
+        let local = self.local(ty);
+        self.set_origin(local, Origin::Output(output));
+        let value = Value { place: Place::local(local), ty, hold };
         *self.active.locals[typed.local_index(output)].insert(value)
     }
 

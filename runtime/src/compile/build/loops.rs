@@ -16,8 +16,10 @@ pub(super) struct Loop {
     limit: LocalId,
     /// The list or map as it was at the start.
     collection: Value,
-    /// A list's element, borrowed from it.
+    /// A list's element or a map's entry, borrowed from it.
     element: LocalId,
+    /// In a body that pauses, the locals that own the outputs, and what they are copied from.
+    copies: [Option<(LocalId, Value)>; 2],
 }
 
 /// A `during` statement's span is when it began, and its two bounds.
@@ -35,13 +37,17 @@ impl Builder<'_, '_> {
             if matches!(self.node(node).kind, NodeKind::ForEach) { typed.input(node, 0).to } else { Type::NOTHING };
         let collection = fixed(Place::local(self.local(over)), over);
         let is_during = matches!(self.node(node).kind, NodeKind::During);
-        let position = self.local(Type::INT);
-        let limit = self.raw_local(
-            if is_during { self.size(SPAN) } else { 1 },
-            Some(collection.place).filter(|_| over != Type::NOTHING),
-        );
-        let mut state = Loop { position, limit, collection, element: position };
-        let counter = fixed(Place::local(position), if is_during { Type::FLOAT } else { Type::INT });
+        let counter_type = if is_during { Type::FLOAT } else { Type::INT };
+        let position = self.local(counter_type);
+        let limit = match self.kind(over) {
+            TypeKind::Map(..) => self.raw_local(1, Some(collection.place)),
+            _ => self.local(if is_during { SPAN } else { Type::INT }),
+        };
+        for (local, part) in [(Some(position), "position"), (Some(limit), "limit"), (collection.place.base(), "over")] {
+            local.inspect(|&local| self.set_origin(local, Origin::Loop(node, part)));
+        }
+        let mut state = Loop { position, limit, collection, element: position, copies: [None; 2] };
+        let counter = fixed(Place::local(position), counter_type);
         let count = self.node(node).outputs.len();
         let outputs = match self.kind(over) {
             TypeKind::List(element) => {
@@ -51,14 +57,20 @@ impl Builder<'_, '_> {
             }
             TypeKind::Map(key, value) => {
                 let entry = Place { space: Space::Pointer(limit), offset: 0 };
-                // A waiting handler holds only whole values, never a pointer into one.
                 state.element = self.raw_local(1 + self.size(value), Some(entry));
                 [fixed(Place::local(state.element), key), fixed(Place::local(state.element).plus(1), value)]
             }
             _ => [counter; 2],
         };
-        for (index, value) in (0..count as u32).zip(outputs) {
-            self.active.locals[typed.local_index(OutputId { node, index })] = Some(value);
+        for (index, mut value) in (0..count as u32).zip(outputs) {
+            let output = OutputId { node, index };
+            if self.pauses() && value.place != counter.place {
+                let owned = self.local(value.ty);
+                self.set_origin(owned, Origin::Output(output));
+                state.copies[index as usize] = Some((owned, value));
+                value.place = Place::local(owned);
+            }
+            self.active.locals[typed.local_index(output)] = Some(value);
         }
         self.active.loops.insert(node, state);
         state
@@ -99,6 +111,11 @@ impl Builder<'_, '_> {
                     let length = self.length(state.collection);
                     self.assign(state.limit, length);
                 } else {
+                    // A cursor counts a map's gaps, which a snapshot doesn't keep.
+                    if self.pauses() {
+                        let map = state.collection;
+                        self.helper(Helper::of(helpers::close_gaps, map.ty), Type::NOTHING, &[map]);
+                    }
                     self.next_entry(state);
                 }
                 self.branch_if(limit, false, done);
@@ -137,6 +154,7 @@ impl Builder<'_, '_> {
             }
             _ => {}
         }
+        state.copies.into_iter().flatten().for_each(|(local, borrowed)| self.assign(local, borrowed));
     }
 
     pub(super) fn repeat_loop(&mut self, flow: &mut Flow, node: NodeId) {

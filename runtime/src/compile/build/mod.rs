@@ -80,6 +80,7 @@ pub(super) fn routine(compiler: &mut Compiler, entry: Entry) -> Routine {
             builder.bind_parameters(&parameters);
         }
         Entry::Setup(chart, state) => builder.set_up_state(chart, state),
+        Entry::Variable(chart, state, variable) => builder.set_up_member(chart, state, variable),
         Entry::Global(variable) => builder.set_up_variable(variable, None),
         Entry::Hook(unit, index) => builder.hook(unit, index),
         Entry::Exported(body, unit) => builder.call_from_host(body, unit),
@@ -159,8 +160,7 @@ impl<'c, 'p> Builder<'c, 'p> {
         let (mut offset, mut values) = (0, Vec::new());
         for &ty in &body.parameters {
             let value = Value { place: Place::local(payload).plus(offset), ty, hold: Hold::Fixed };
-            let outlives_message = body.waits && self.shape(ty).is_counted();
-            values.push(if outlives_message { self.own(value).fixed() } else { value });
+            values.push(if self.pauses() { self.own(value).fixed() } else { value });
             offset += self.size(ty);
         }
         self.bind_parameters(&values);
@@ -187,8 +187,20 @@ impl<'c, 'p> Builder<'c, 'p> {
     fn bind_parameters(&mut self, values: &[Value]) {
         let Body { graph, typed, .. } = self.active.body;
         for (index, &value) in (0..graph[graph.entry].outputs.len() as u32).zip(values) {
-            self.active.locals[typed.local_index(versa_lang::graph::OutputId { node: graph.entry, index })] =
-                Some(value);
+            let output = versa_lang::graph::OutputId { node: graph.entry, index };
+            self.active.locals[typed.local_index(output)] = Some(value);
+            value.place.base().inspect(|&local| self.set_origin(local, Origin::Output(output)));
+        }
+    }
+
+    fn pauses(&self) -> bool {
+        self.active.id.is_some_and(|body| self.compiler.facts.pauses(body))
+    }
+
+    /// An inlined body's locals are only temporaries of the routine.
+    fn set_origin(&mut self, local: LocalId, origin: Origin) {
+        if self.active.caller.is_none() {
+            self.routine.locals[local.index()].origin = origin;
         }
     }
 

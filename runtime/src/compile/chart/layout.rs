@@ -87,7 +87,7 @@ impl Compiler<'_> {
                 chart[index].mount_slots.start = cursor.take(1);
             }
             if self.needs[source(chart, index).index()].last_child && !chart[index].is_parallel {
-                chart[index].last_child = Some(cursor.take(1));
+                chart[index].last_child = Some(*chart.histories.push_mut(cursor.take(1)));
             }
             let unit = chart[index].unit;
             chart[unit].mount_slots.end = cursor.0;
@@ -138,6 +138,7 @@ impl Compiler<'_> {
         }
         state.setup = has_setup.then(|| self.routine(Entry::Setup(unit.chart, index)));
         state.clock = needs.clock.then(|| cursor.take(2));
+        state.entered = (!needs.clock && index != ROOT).then(|| cursor.take(1));
         state.child_clock = needs.child_clock.then(|| cursor.take(2));
         state.can_wait = needs.waits;
         for timed in &source.timed {

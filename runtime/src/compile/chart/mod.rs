@@ -41,6 +41,8 @@ pub(crate) struct Chart {
     pub counts: Range<Offset>,
     /// The slots that may point to counted objects. States never share these, so they are always valid.
     pub counted: Vec<Offset>,
+    /// The slots of its states' `last_child`.
+    pub histories: Vec<Offset>,
     pub variables: FxHashMap<(StateIndex, VariableId), Offset>,
 }
 
@@ -65,6 +67,8 @@ pub(crate) struct State {
     pub region: Offset,
     /// When it was entered, in two slots, if anything asks.
     pub clock: Option<Offset>,
+    /// The same in one slot, if nothing asks: an edit of the script may. The root is entered at zero.
+    pub entered: Option<Offset>,
     /// When its active child was entered, if an `any` transition asks.
     pub child_clock: Option<Offset>,
     /// Its last active child, if a `history` can restore it.

@@ -21,7 +21,8 @@ pub(super) struct Input {
     /// These aren't recorded, since a replay makes them again.
     from_scripts: Vec<Cue>,
     playback: Option<Playback>,
-    /// The recording being made, and the length of its last frame.
+    /// The recording being made, and the length of its last frame. It is the host's, so no snapshot has it.
+    #[serde(skip)]
     recorder: Option<(Recording, f64)>,
 }
 
@@ -73,6 +74,11 @@ impl Playback {
 }
 
 impl Input {
+    pub fn validate(&self) -> Result<(), Fault> {
+        let is_sound = |it: &Playback| it.next_cue <= it.recording.cues.len() && it.frames_played < it.recording.frames;
+        self.playback.iter().all(is_sound).then_some(()).ok_or_else(|| Fault::host("a replay is past its end"))
+    }
+
     fn start_frame(&mut self, frame: u64, seconds: f64) {
         if let Some(playback) = &mut self.playback {
             self.from_host.clear();
@@ -102,6 +108,16 @@ impl Engine {
     pub(in crate::world) fn start_input(&mut self, seconds: f64) {
         let frame = self.registers().frame as u64;
         self.stage.input.start_frame(frame, seconds);
+    }
+
+    /// Goes on with the recording of the world that this one replaces. What a rollback has undone is cut from it.
+    pub(in crate::world) fn take_recorder(&mut self, old: &mut Engine) {
+        let undone = old.frame_and_step().0.saturating_sub(self.frame_and_step().0);
+        self.stage.input.recorder = old.stage.input.recorder.take().map(|(mut recording, _)| {
+            recording.frames = recording.frames.saturating_sub(undone);
+            recording.cues.retain(|(frame, _)| *frame <= recording.frames);
+            (recording, self.frame_and_step().1)
+        });
     }
 
     pub(super) fn replay(&mut self, recording: Arc<Recording>) -> Result<(), Fault> {

@@ -3,6 +3,7 @@
 mod found;
 mod input;
 mod labels;
+mod saved;
 mod shapes;
 mod solid;
 mod space;

@@ -52,7 +52,9 @@ machine Guard(speed: float = 12.0) {
         -> Gone when gap > 3
     }
 
-    final state Gone { on enter { print("The guard is gone. The gate stands open.") } }
+    final state Gone {
+        on enter { print("The guard is gone. The gate stands open.") }
+    }
 }
 
 /// Waits in the shadows, and answers every blow.

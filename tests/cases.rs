@@ -4,30 +4,32 @@
 //!   a run-time error.
 //! - `diagnostics/NAME.vs` gets from `versa check` exactly the faults marked `// expect: SEVERITY [CODE]`, and
 //!   perhaps some lints.
-//! - Each `versa` block of the README and the manual checks without a warning, and prints the `output` block that
-//!   follows it.
+//! - The scripts and commands of the README and the manual do what the pages show, as `support/manual.rs` describes.
 //! - The tests of `library/NAME.vs` pass, except that one called `fails: TEXT` has an error with that text in it.
-//! - The examples' tests pass.
+//! - Each script and folder of `examples` is formatted, checks without a warning, and passes its tests.
 
 mod support;
 
 use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use support::{files_in, on_script, repository, versa};
+use support::{files_in, manual, repository, require, versa};
 
 const LINTS: &[&str] = &["unused-variable", "unreachable-state", "transition-cycle"];
 
 type Case = fn(&Path) -> Result<(), Failed>;
 
 fn main() {
-    let pages = files_in("docs", "md").into_iter().chain([repository().join("README.md")]).collect();
+    let pages =
+        [files_in("docs", "md"), files_in("docs/examples", "md"), vec![repository().join("README.md")]].concat();
+    let examples = std::fs::read_dir(repository().join("examples")).unwrap().map(|entry| entry.unwrap().path());
+    let examples = examples.filter(|path| path.is_dir()).chain(files_in("examples", "vs")).collect();
     let groups: [(&str, Vec<PathBuf>, Case); _] = [
         ("conformance", files_in("tests/conformance", "vs"), conformance),
         ("diagnostics", files_in("tests/diagnostics", "vs"), diagnostics),
         ("library", files_in("tests/library", "vs"), library),
-        ("examples", files_in("examples", "vs"), example),
-        ("manual", pages, manual_page),
+        ("examples", examples, example),
+        ("manual", pages, manual::follow),
     ];
     let trials = groups.into_iter().flat_map(|(group, paths, case)| {
         paths.into_iter().map(move |path| {
@@ -35,10 +37,6 @@ fn main() {
         })
     });
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
-}
-
-fn require(holds: bool, otherwise: impl std::fmt::Display) -> Result<(), Failed> {
-    if holds { Ok(()) } else { Err(otherwise.into()) }
 }
 
 fn conformance(path: &Path) -> Result<(), Failed> {
@@ -87,28 +85,8 @@ fn library(path: &Path) -> Result<(), Failed> {
 }
 
 fn example(path: &Path) -> Result<(), Failed> {
-    [&["check", "--deny-warnings"][..], &["test"]].into_iter().try_for_each(|command| {
+    [&["fmt", "--check"][..], &["check", "--deny-warnings"], &["test"]].into_iter().try_for_each(|command| {
         let outcome = versa(repository(), &[command, &[path.to_str().unwrap()]].concat());
         require(outcome.status == 0, outcome)
     })
-}
-
-fn manual_page(path: &Path) -> Result<(), Failed> {
-    let page = std::fs::read_to_string(path)?;
-    for block in page.split("```versa\n").skip(1) {
-        let (script, after) = block.split_once("```\n").ok_or("a block is not closed")?;
-        let checked = on_script("check", script);
-        require(checked.status == 0 && checked.stderr.is_empty(), format!("{script}{checked}"))?;
-        if let Some((expected, _)) =
-            after.trim_start().strip_prefix("```output\n").and_then(|rest| rest.split_once("```"))
-        {
-            let outcome = on_script("run", script);
-            require(outcome.stdout == expected, format!("{script}{outcome}--- expected\n{expected}"))?;
-        }
-        if script.contains("\ntest \"") {
-            let outcome = on_script("test", script);
-            require(outcome.status == 0, format!("{script}{outcome}"))?;
-        }
-    }
-    Ok(())
 }

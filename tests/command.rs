@@ -456,21 +456,6 @@ mod manual {
     }
 
     #[test]
-    fn the_command_page_shows_real_output() {
-        let page = page("command.md");
-        let files = folder(&[("door.vs", blocks(&page, "versa")[0])]);
-        let calls: Vec<_> = blocks(&page, "console").into_iter().flat_map(|it| it.split("$ versa ").skip(1)).collect();
-        assert!(!calls.is_empty());
-        for (call, shown) in calls.iter().map(|call| call.split_once('\n').unwrap()) {
-            let outcome = versa(files.path(), &call.split(' ').map(|it| it.trim_matches('\'')).collect::<Vec<_>>());
-            // A terminal mixes the two streams, and the log's lines are the ones that start so.
-            let is_logged = |line: &&str| line.starts_with("frame ") || line.starts_with("  ");
-            let (logged, printed): (Vec<_>, Vec<_>) = shown.lines().partition(is_logged);
-            assert!(outcome.stdout.lines().eq(printed) && outcome.stderr.lines().eq(logged), "versa {call}\n{outcome}");
-        }
-    }
-
-    #[test]
     fn the_command_page_shows_the_default_limits() {
         use versa_lang::config::{Config, Limits};
         let shown = Config::parse(blocks(&page("command.md"), "toml")[0], Default::default()).unwrap();

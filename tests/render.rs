@@ -3,10 +3,16 @@
 mod support;
 
 use roxmltree::Document;
-use support::{files_in, folder, on_script, repository, versa};
+use support::{files_in, folder, manual, on_script, repository, versa};
 
 /// Each file of `docs/images`, and the arguments that draw it.
 const PICTURES: &[(&str, &[&str])] = &[
+    ("boss-sight.svg", &["examples/boss/senses.vs", "--only", "Sight", "--only", "Sight: fn can_see"]),
+    ("boss-warden.svg", &["examples/boss/warden.vs", "--only", "Warden"]),
+    ("clockwork-moves.svg", &["examples/clockwork/parts.vs", "--only", "Ferry: fn sail", "--only", "Blade: on update"]),
+    ("clockwork-spikes.svg", &["examples/clockwork/parts.vs", "--only", "Spikes"]),
+    ("cutscene-move.svg", &["examples/cutscene/film.vs", "--only", "fn move"]),
+    ("cutscene-shots.svg", &["examples/cutscene/scene.vs", "--only", "Theft"]),
     ("formula.svg", &["examples/formula.vs"]),
     ("guard.svg", &["examples/guard.vs", "--only", "Guard"]),
     (
@@ -32,12 +38,7 @@ fn the_manuals_pictures_are_current() {
     for (name, arguments) in PICTURES {
         let drawn = versa(repository(), &[&["render"], *arguments].concat());
         assert_eq!((drawn.status, drawn.stderr.as_str()), (0, ""));
-        let path = repository().join("docs/images").join(name);
-        if std::env::var_os("UPDATE_PICTURES").is_some() {
-            std::fs::write(&path, &drawn.stdout).unwrap();
-        }
-        let stored = std::fs::read_to_string(&path).unwrap();
-        assert!(stored.lines().eq(drawn.stdout.lines()), "{name} is stale: run this test with UPDATE_PICTURES=1");
+        manual::picture_is_current(name, &drawn.stdout).unwrap();
     }
 }
 

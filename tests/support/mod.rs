@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each test program uses its own part of this")]
 
+pub mod manual;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -20,6 +22,10 @@ impl std::fmt::Display for Outcome {
         }
         writeln!(f, "--- status {}", self.status)
     }
+}
+
+pub fn require(holds: bool, otherwise: impl std::fmt::Display) -> Result<(), libtest_mimic::Failed> {
+    if holds { Ok(()) } else { Err(otherwise.into()) }
 }
 
 pub fn repository() -> &'static Path {

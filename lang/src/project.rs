@@ -46,7 +46,7 @@ impl FileSystem for std::collections::HashMap<PathBuf, Vec<u8>> {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Project {
     pub files: Vec<ProjectFile>,
     /// The faults found in reading the files.
@@ -54,6 +54,7 @@ pub struct Project {
     by_identity: FxHashMap<PathBuf, FileId>,
 }
 
+#[derive(Clone)]
 pub struct ProjectFile {
     pub path: PathBuf,
     pub source: std::sync::Arc<SourceFile>,

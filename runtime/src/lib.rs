@@ -8,6 +8,7 @@
 //! ```
 
 #![warn(missing_docs)]
+#![allow(dead_code, reason = "nothing listens to the probes yet")]
 
 // The macros name this crate, and the standard library uses them too.
 extern crate self as versa_runtime;

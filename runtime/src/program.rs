@@ -12,6 +12,7 @@ use versa_lang::source::{FileId, SourceFile};
 
 use crate::compile::chart::{Chart, ROOT, StateIndex};
 use crate::compile::ir::SiteId;
+use crate::compile::probes::Probes;
 use crate::compile::{Compiled, compile};
 use crate::exports::Exports;
 use crate::interpreter::Code;
@@ -40,6 +41,8 @@ pub struct Program {
     /// Those of the project's `versa.toml`, if it was loaded from a disk.
     limits: Limits,
     warnings: Vec<Diagnostic>,
+    /// What it was compiled from, and whether for a host, so that a debugger can compile it again.
+    pub(crate) origin: (Project, bool),
 }
 
 impl Program {
@@ -60,14 +63,9 @@ impl Program {
     /// Compiles a project, whose files may come from anywhere.
     pub fn from_project(project: &Project, registry: &Registry) -> Result<Program, Error> {
         registry.schema.validate().map_err(|problem| Fault::host(format_args!("in the registry, {problem}")))?;
-        match Program::build(project, registry, true) {
+        match Program::build(project, registry, true, None) {
             (Some(program), warnings) => Ok(Program { warnings, ..program }),
-            (None, diagnostics) => {
-                let mut renderer = Renderer::new(project.sources(), false);
-                let text =
-                    diagnostics.iter().filter(|it| it.is_error()).take(20).map(|it| renderer.diagnostic(it)).collect();
-                Err(Error::Compile { diagnostics, text })
-            }
+            (None, diagnostics) => Err(compile_error(project, diagnostics)),
         }
     }
 
@@ -78,7 +76,7 @@ impl Program {
     /// If the registry is not valid; [`Program::from_project`] gives that as an error.
     pub fn new(project: &Project, registry: &Registry) -> (Option<Program>, Vec<Diagnostic>) {
         registry.schema.validate().unwrap_or_else(|problem| panic!("in the registry, {problem}"));
-        Program::build(project, registry, false)
+        Program::build(project, registry, false, None)
     }
 
     /// A world of this program with its file-level variables set, which prints to the console.
@@ -111,7 +109,19 @@ impl Program {
         Error::Script { text: report.render(&mut self.renderer()), report: Box::new(report) }
     }
 
-    fn build(project: &Project, registry: &Registry, for_host: bool) -> (Option<Program>, Vec<Diagnostic>) {
+    /// The same scripts with probes. Every id of its checked program is the same.
+    pub(crate) fn with_probes(&self, probes: Probes) -> Result<Arc<Program>, Error> {
+        let (program, diagnostics) = Program::build(&self.origin.0, &self.registry, self.origin.1, Some(probes));
+        let program = program.ok_or_else(|| compile_error(&self.origin.0, diagnostics))?;
+        Ok(Arc::new(Program { limits: self.limits, warnings: self.warnings.clone(), ..program }))
+    }
+
+    fn build(
+        project: &Project,
+        registry: &Registry,
+        for_host: bool,
+        probes: Option<Probes>,
+    ) -> (Option<Program>, Vec<Diagnostic>) {
         let (checked, mut diagnostics) = check(project, registry.schema());
         let kept = registry.with_fresh_cache();
         diagnostics.extend(kept.check_assets(&checked.assets));
@@ -119,7 +129,7 @@ impl Program {
             return (None, diagnostics);
         }
         let shapes = Shapes::new(&checked.types, registry);
-        let mut compiled = compile(&checked, registry, &shapes, for_host);
+        let mut compiled = compile(&checked, registry, &shapes, for_host, probes);
         let world = compiled.constants_start as usize + compiled.constants.slots.len();
         let sizes = compiled
             .routines
@@ -144,6 +154,7 @@ impl Program {
             catalogue: OnceLock::new(),
             limits: Limits::default(),
             warnings: Vec::new(),
+            origin: (project.clone(), for_host),
             checked,
             compiled,
             code,
@@ -201,4 +212,10 @@ impl Program {
         let location = self.checked.locate(body, result, (!graph[result].inputs.is_empty()).then_some(0));
         vec![StackFrame { body: self.checked.describe(body), location, repeats: 1 }]
     }
+}
+
+fn compile_error(project: &Project, diagnostics: Vec<Diagnostic>) -> Error {
+    let mut renderer = Renderer::new(project.sources(), false);
+    let text = diagnostics.iter().filter(|it| it.is_error()).take(20).map(|it| renderer.diagnostic(it)).collect();
+    Error::Compile { diagnostics, text }
 }

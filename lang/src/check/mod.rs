@@ -6,6 +6,7 @@
 mod arguments;
 mod body;
 mod declare;
+mod expression;
 mod flow;
 mod lints;
 mod names;
@@ -16,6 +17,7 @@ mod session;
 mod typed;
 mod waits;
 
+pub use expression::{Binding, Expression, check_expression};
 pub use program::*;
 use rustc_hash::FxHashMap;
 pub use session::Session;
@@ -32,12 +34,7 @@ use crate::with_stack;
 
 /// Checks a project. The diagnostics include those of reading it, in order of file and place.
 pub fn check(project: &Project, schema: &Schema) -> (Checked, Vec<Diagnostic>) {
-    let mut checker = Checker::declared(project, schema, &|_| Depth::Everything);
-    for body in BodyId::all(&checker.program) {
-        checker.check_body(body);
-    }
-    checker.check_across_bodies();
-    checker.order_variables();
+    let checker = Checker::finished(project, schema);
     (checker.program, checker.diagnostics)
 }
 
@@ -69,6 +66,16 @@ impl<'a> Checker<'a> {
             cyclic: Vec::new(),
         };
         checker.declare(project, depth);
+        checker
+    }
+
+    fn finished(project: &Project, schema: &'a Schema) -> Checker<'a> {
+        let mut checker = Checker::declared(project, schema, &|_| Depth::Everything);
+        for body in BodyId::all(&checker.program) {
+            checker.check_body(body);
+        }
+        checker.check_across_bodies();
+        checker.order_variables();
         checker
     }
 

@@ -43,6 +43,7 @@ pub(super) struct NodeFacts {
 pub(super) struct Facts<'p> {
     program: &'p Checked,
     schema: &'p Schema,
+    is_debugging: bool,
     /// For each body, whether it may change anything outside itself but its `ref` parameters.
     writes: Vec<bool>,
     /// For each body, whether it may wait or run frames, itself or through what it calls.
@@ -53,11 +54,11 @@ pub(super) struct Facts<'p> {
 }
 
 impl<'p> Facts<'p> {
-    pub fn new(program: &'p Checked, schema: &'p Schema) -> Facts<'p> {
+    pub fn new(program: &'p Checked, schema: &'p Schema, is_debugging: bool) -> Facts<'p> {
         let count = program.bodies.len();
         let (nodes, inlined_sizes) = (vec![None; count], vec![None; count]);
         let (writes, pauses, reaches) = Default::default();
-        let mut facts = Facts { program, schema, writes, pauses, nodes, inlined_sizes, reaches };
+        let mut facts = Facts { program, schema, is_debugging, writes, pauses, nodes, inlined_sizes, reaches };
         let mut callers = vec![Vec::new(); count];
         BodyId::all(program).for_each(|id| facts.callees(id).for_each(|callee| callers[callee.index()].push(id)));
         let with_callers = |is_source: &dyn Fn(BodyId, &Body) -> bool| {
@@ -94,7 +95,9 @@ impl<'p> Facts<'p> {
 
     fn runs_scripts(&self, body: BodyId) -> bool {
         let body = &self.program[body];
-        body.waits || body.uses.iter().any(|it| matches!(it, Dependency::Spawn(_) | Dependency::RunsScripts))
+        self.is_debugging
+            || body.waits
+            || body.uses.iter().any(|it| matches!(it, Dependency::Spawn(_) | Dependency::RunsScripts))
     }
 
     fn wire(&self, variable: VariableId) -> Option<BodyId> {
@@ -200,7 +203,7 @@ impl<'p> Facts<'p> {
 
     /// Whether a body is small, and calls only bodies that are, so that it needs no frame of its own.
     pub fn is_inlined(&mut self, body: BodyId) -> bool {
-        self.inlined_size(body) <= LARGEST_INLINED
+        !self.is_debugging && self.inlined_size(body) <= LARGEST_INLINED
     }
 
     fn inlined_size(&mut self, id: BodyId) -> usize {

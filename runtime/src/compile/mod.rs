@@ -10,12 +10,14 @@ pub(crate) mod ir;
 mod liveness;
 mod ownership;
 pub(crate) mod primitives;
+pub(crate) mod probes;
 
 use chart::{Chart, Needs, Offset, Positions, StateIndex};
 pub(crate) use constants::Constants;
 use facts::Facts;
 use ir::{Op, Place, Routine, RoutineId, Site};
 use primitives::Primitive;
+use probes::Probes;
 use rustc_hash::FxHashMap;
 use versa_lang::check::{Body, BodyId, Checked, MachineId, MessageId, Role, StateId, VariableId, VariableRole};
 use versa_lang::schema::Generic;
@@ -69,6 +71,8 @@ pub(crate) struct Compiled {
     pub world_offsets: FxHashMap<VariableId, u32>,
     /// Whether the code tells the world of each entity that it moves.
     pub notes_moves: bool,
+    /// Only in a debugging program.
+    pub probes: Option<Probes>,
 }
 
 pub(crate) struct Global {
@@ -127,26 +131,35 @@ struct Compiler<'p> {
     entries: Vec<Entry>,
     routine_ids: FxHashMap<Entry, RoutineId>,
     sites: Vec<Site>,
+    probes: Option<Probes>,
 }
 
 /// `program` must have been checked against `registry` with no error. Unless it is `for_host`, only what `main`,
 /// the tests and the machines reach is compiled.
-pub(crate) fn compile(program: &Checked, registry: &Registry, shapes: &Shapes, for_host: bool) -> Compiled {
+pub(crate) fn compile(
+    program: &Checked,
+    registry: &Registry,
+    shapes: &Shapes,
+    for_host: bool,
+    probes: Option<Probes>,
+) -> Compiled {
+    let is_debugging = probes.is_some();
     let no_body = &Body::empty();
     let mut first_free_slot = HEADER_SLOTS;
     let mut count_slot = || {
         first_free_slot += 1;
         first_free_slot - 1
     };
-    let counts = program.messages.iter().map(|message| message.counted.then(&mut count_slot)).collect();
+    let counts =
+        program.messages.iter().map(|message| (message.counted || is_debugging).then(&mut count_slot)).collect();
     let mut compiler = Compiler {
         program,
         registry,
         shapes,
         no_body,
-        facts: Facts::new(program, registry.schema()),
-        notes_moves: registry.host_searches_space || facts::searches_space(program, registry),
-        needs: Needs::of_states(program),
+        facts: Facts::new(program, registry.schema(), is_debugging),
+        notes_moves: is_debugging || registry.host_searches_space || facts::searches_space(program, registry),
+        needs: Needs::of_states(program, is_debugging),
         positions: Positions::new(program),
         charts: Vec::new(),
         constants: Constants::default(),
@@ -157,6 +170,7 @@ pub(crate) fn compile(program: &Checked, registry: &Registry, shapes: &Shapes, f
         entries: Vec::new(),
         routine_ids: FxHashMap::default(),
         sites: Vec::new(),
+        probes,
     };
 
     let (mut globals, mut constants_start) = (Vec::new(), REGISTER_SLOTS);
@@ -189,18 +203,23 @@ pub(crate) fn compile(program: &Checked, registry: &Registry, shapes: &Shapes, f
     let (mut exported, converters) =
         if for_host { (compiler.export_functions(), compiler.export_conversions()) } else { Default::default() };
     exported.extend(compiler.export_defaults());
+    if let Some((body, unit)) = compiler.probes.as_ref().and_then(|probes| probes.expression) {
+        exported.insert(body, compiler.routine(Entry::Exported(body, unit.map(|(chart, root)| Unit { chart, root }))));
+    }
     let initialisers = compiler.initialisers();
 
     let mut routines = Vec::new();
     while let Some(&entry) = compiler.entries.get(routines.len()) {
-        routines.push(finish(build::routine(&mut compiler, entry)));
+        let routine = routines.push_mut(finish(build::routine(&mut compiler, entry)));
+        compiler.probes.iter_mut().for_each(|probes| probes.place(routine));
     }
     let result = |(&entry, &routine): (&Entry, &RoutineId)| match entry {
         Entry::Function(body, _) if compiler.facts.pauses(body) => Some((routine, program[body].result)),
         _ => None,
     };
     let results = compiler.routine_ids.iter().filter_map(result).collect();
-    let Compiler { sites, charts, constants, counts, globals: mut world_offsets, folded, notes_moves, .. } = compiler;
+    let Compiler { sites, charts, constants, counts, globals: mut world_offsets, folded, notes_moves, probes, .. } =
+        compiler;
     world_offsets
         .extend(folded.into_iter().filter_map(|(constant, place)| Some((constant, constants_start + place?.offset))));
     Compiled {
@@ -218,6 +237,7 @@ pub(crate) fn compile(program: &Checked, registry: &Registry, shapes: &Shapes, f
         results,
         world_offsets,
         notes_moves,
+        probes,
     }
 }
 
@@ -237,6 +257,7 @@ fn charge_back_edges(routine: &mut Routine) {
     for instruction in &mut routine.code {
         match instruction.op {
             Op::Label(label) => passed[label.0 as usize] = Some(length),
+            _ if probes::is_probe(instruction) => {}
             _ => length += 1,
         }
         let earliest = instruction.op.targets().iter().filter_map(|label| passed[label.0 as usize]).min();

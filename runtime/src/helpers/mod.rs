@@ -2,10 +2,12 @@
 
 mod host;
 mod machines;
+mod probes;
 mod values;
 
 pub(crate) use host::*;
 pub(crate) use machines::*;
+pub(crate) use probes::*;
 pub(crate) use values::*;
 
 /// Declares thunks. Each body sees its call's site, the registers, and the places of its result and operands.

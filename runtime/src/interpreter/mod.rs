@@ -11,6 +11,7 @@
 
 mod encode;
 mod handlers;
+mod inspect;
 mod unwind;
 
 use std::ptr::null_mut;

@@ -35,6 +35,8 @@ pub(crate) struct Engine {
     pub wake: Wake,
     /// The loaded assets, by type and path.
     pub assets: FxHashMap<TypeId, FxHashMap<Box<str>, Object>>,
+    /// Who hears the probes of a debugging program.
+    pub observer: Option<Rc<dyn super::observer::Observer>>,
 
     pub(super) stage: Stage,
     pub(super) indexes: Indexes,
@@ -145,6 +147,7 @@ impl Engine {
             buffer: String::new(),
             wake: Wake::Frame,
             assets: FxHashMap::default(),
+            observer: None,
             stage: Stage::default(),
             indexes: Indexes::default(),
             storage: Rc::new(Storage {

@@ -29,6 +29,7 @@ impl Engine {
     }
 
     fn unwind(&mut self, base: *mut Slot) -> (Fault, Vec<StackFrame>) {
+        self.observer.clone().inspect(|observer| observer.faulting(self));
         self.take_depth();
         let (program, registers) = (self.program(), self.registers());
         let (fault, mut sites) = (registers.fault.take().expect("a run that faults leaves its fault"), Vec::new());
@@ -70,6 +71,7 @@ impl Engine {
                 repeats: 1,
             });
         }
+        self.observer.clone().inspect(|observer| observer.failing(self, machine, &fault, &stack[0].location));
         self.faults += 1;
         let frame = self.registers().frame as u64;
         self.tell(|host| host.fault(FaultReport { fault, state: path, active, stack, frame }));

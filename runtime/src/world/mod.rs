@@ -15,6 +15,7 @@ mod host;
 mod instance;
 mod lifecycle;
 mod messages;
+mod observer;
 mod snapshot;
 pub(crate) mod stage;
 mod stepping;

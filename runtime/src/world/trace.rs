@@ -3,6 +3,7 @@
 use versa_lang::script::History;
 
 use super::choosing::Delivery;
+use super::observer::Happening;
 use super::{Engine, Event, Handle, Instance, Trace};
 use crate::compile::chart::{Candidate, ROOT, StateIndex};
 use crate::value::Slot;
@@ -26,6 +27,14 @@ impl Engine {
 
     #[cold]
     pub(super) fn trace(&mut self, machine: Instance, event: Event, subject: &str) {
+        self.report(Happening { machine, event, subject, place: None });
+    }
+
+    fn report(&mut self, happening: Happening) {
+        let Happening { machine, event, subject, .. } = happening;
+        if self.observer.clone().is_some_and(|observer| !observer.happening(self, happening)) {
+            return;
+        }
         let frame = self.registers().frame as u64;
         let machine = (!machine.is_main()).then(|| (machine.chart().name.as_str(), machine.handle));
         self.tell(|host| host.trace(Trace { frame, machine, event, subject }));
@@ -34,7 +43,10 @@ impl Engine {
     #[cold]
     pub(super) fn trace_state(&mut self, machine: Instance, state: StateIndex, event: Event) {
         if state != ROOT {
-            self.trace(machine, event, &self.program().state_path(machine.chart(), state, false));
+            let (program, chart) = (self.program(), machine.chart());
+            let set = if event == Event::Enter { chart[state].parent } else { state };
+            let place = chart[state].source.map(|source| (&program.checked[source].location, set));
+            self.report(Happening { machine, event, subject: &program.state_path(chart, state, false), place });
         }
     }
 
@@ -58,7 +70,10 @@ impl Engine {
         ];
         let causes: Vec<&str> = causes.iter().filter(|cause| cause.0).map(|cause| cause.1).collect();
         text.extend((!causes.is_empty()).then(|| format!(" ({})", causes.join(", "))));
-        self.trace(machine, Event::Transition, &text);
+        let written = chart[transition.state].source.filter(|_| !is_request).map(|source| &program.checked[source]);
+        let index = pick.transition.wrapping_sub(chart[transition.state].transitions.start) as usize;
+        let place = written.map(|state| (&state.transitions[index].location, transition.state));
+        self.report(Happening { machine, event: Event::Transition, subject: &text, place });
     }
 
     #[cold]

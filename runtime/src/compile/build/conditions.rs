@@ -14,7 +14,7 @@ impl Builder<'_, '_> {
             NodeKind::Binary(op) => op != BinaryOp::OrElse && matches!(self.meaning(*source), Meaning::Plain),
             _ => false,
         };
-        match self.fusable(node, input).filter(is_test) {
+        match self.fusable(node, input).filter(is_test).filter(|_| !self.is_debugging()) {
             Some(source) => self.at(source, None, |builder| builder.branch_on(source, sense, label)),
             None => {
                 let value = self.input(node, input);

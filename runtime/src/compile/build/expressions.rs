@@ -32,6 +32,12 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn unconverted(&mut self, node: NodeId, input: usize) -> Value {
+        let value = self.arriving(node, input);
+        self.probe_pin(node, input, value);
+        value
+    }
+
+    fn arriving(&mut self, node: NodeId, input: usize) -> Value {
         match &self.node(node).inputs[input].source {
             Source::Missing => self.nothing(),
             Source::Constant(literal) => match &literal.value {
@@ -125,7 +131,7 @@ impl Builder<'_, '_> {
     pub(super) fn receiver(&mut self, node: NodeId, absent: Option<Label>) -> Reading {
         let source = self.pulled(node, 0);
         let chained = source.and_then(|source| self.active.body.typed.node(source).chained);
-        let reading = match self.fusable(node, 0) {
+        let reading = match self.fusable(node, 0).filter(|_| chained.is_some() || !self.is_debugging()) {
             Some(source) => {
                 self.at(source, None, |builder| builder.reading(source, absent.filter(|_| chained.is_some())))
             }

@@ -41,6 +41,7 @@ impl<'p> Builder<'_, 'p> {
         let first_label = self.routine.label_count;
         self.routine.label_count += graph.nodes.len() as u32;
         let mut flow = Flow { schedule, next: None, first_label, labels: FxHashMap::default(), tracking };
+        let scopes = self.scopes();
         for (index, &point) in order.iter().enumerate() {
             flow.next = order.get(index + 1).copied();
             let is_reached = self.routine.code.last().is_none_or(|last| last.op.falls_through());
@@ -49,6 +50,7 @@ impl<'p> Builder<'_, 'p> {
             }
             let label = self.label_of(&mut flow, point);
             self.bind(label);
+            let probed = self.start_probed(scopes.as_ref(), point);
             match point {
                 Point::Node(node) => self.at(node, None, |builder| {
                     builder.save_surroundings(&mut flow, node);
@@ -61,6 +63,7 @@ impl<'p> Builder<'_, 'p> {
                 Point::Dispatch(how) => self.dispatch(&mut flow, how),
                 Point::End => self.reach_end(),
             }
+            self.end_probed(probed);
         }
     }
 

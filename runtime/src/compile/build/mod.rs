@@ -11,6 +11,7 @@ mod loops;
 mod machine;
 mod operators;
 mod places;
+mod probes;
 mod schedule;
 mod setup;
 mod statements;

@@ -19,8 +19,9 @@ pub(in crate::compile) struct Needs {
 }
 
 impl Needs {
-    pub fn of_states(program: &check::Checked) -> Vec<Needs> {
-        let mut needs = vec![Needs::default(); program.states.len()];
+    /// A debugger's expression may read any state's `time.local`.
+    pub fn of_states(program: &check::Checked, is_debugging: bool) -> Vec<Needs> {
+        let mut needs = vec![Needs { clock: is_debugging, ..Needs::default() }; program.states.len()];
         let mut targets: Vec<(StateId, History)> =
             program.states.iter().flat_map(|state| &state.transitions).map(|it| (it.target, it.history)).collect();
         for body in &program.bodies {

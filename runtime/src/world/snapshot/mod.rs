@@ -179,6 +179,7 @@ impl Engine {
     fn share_surroundings(&mut self, old: &mut Engine, purpose: Purpose) {
         std::mem::swap(&mut self.host, &mut old.host);
         (self.storage, self.faults) = (old.storage.clone(), old.faults);
+        self.observer = old.observer.clone();
         if purpose == Purpose::Save {
             self.assets = old.assets.clone();
         }

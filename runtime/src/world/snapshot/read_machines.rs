@@ -363,6 +363,10 @@ impl<'s> Reading<'_, 's> {
                 None => self.skip(from, *ty)?,
             }
         }
-        Ok(own.is_some() && is_found.iter().all(|&it| it))
+        // A debugging program also holds the named locals that nothing reads any more, which others don't save.
+        let is_unread = |name: &str| {
+            self.program.compiled.probes.is_some() && name.contains('@') && saved.holds.iter().all(|it| it.0 != name)
+        };
+        Ok(own.is_some_and(|(_, names)| is_found.iter().zip(names).all(|(&it, name)| it || is_unread(&name.0))))
     }
 }

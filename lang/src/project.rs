@@ -96,6 +96,15 @@ impl Project {
         self.follow_imports(files, first_new, roots);
     }
 
+    /// Puts a text with the same imports in place of a file of any form, until that is read again.
+    pub fn put_text(&mut self, file: FileId, text: String) {
+        self.diagnostics.retain(|diagnostic| diagnostic.location.file != file);
+        let (script, diagnostics) = crate::lower::read_text(&text, file);
+        self.diagnostics.extend(diagnostics);
+        let file = &mut self.files[file.0 as usize];
+        (file.source, file.script) = (SourceFile::new(file.source.name.clone(), Some(text)).into(), script);
+    }
+
     /// The file to which [`FileSystem::identify`] gave this name.
     pub fn find(&self, identity: &Path) -> Option<FileId> {
         self.by_identity.get(identity).copied()

@@ -11,6 +11,7 @@ use versa_lang::source::FileId;
 
 use crate::documents::{Document, Documents, document_path, file_path, identity};
 use crate::features::{self, Typing};
+use crate::graph::{Answer, Desk, Refusal};
 use crate::lsp::{self, Position, PublishDiagnosticsParams, TextDocumentContentChangeEvent, Uri};
 use crate::view::{View, text_of};
 use crate::workspace::{Reach, Root, Workspace, is_script};
@@ -226,9 +227,20 @@ impl Analysis {
         workspace.refresh(documents);
         let plan =
             workspace.view(documents, file, Reach::Project, |view| features::plan_rename(view, position, name))?;
-        workspace.try_out(documents, plan.texts.clone());
+        workspace.try_out(plan.texts.clone());
         workspace.view(documents, file, Reach::Project, |view| plan.verify(view))?;
         Ok(plan.edits)
+    }
+
+    /// An open document, for a request of a graph editor. With `version`, only if it still has that one.
+    pub(crate) fn desk(&mut self, uri: &Uri, version: Option<i32>) -> Answer<Desk<'_>> {
+        let (identity, (index, file)) =
+            self.documents.identity_of(uri).zip(self.find(uri)).ok_or("this document is not open")?;
+        let document = &self.documents.open[&identity];
+        if version.is_some_and(|version| version != document.version) {
+            return Err(Refusal::stale());
+        }
+        Desk::open(&mut self.workspaces[index], &self.documents, document, file)
     }
 
     pub fn workspace_symbols(&mut self, query: &str) -> Vec<lsp::SymbolInformation> {

@@ -77,6 +77,11 @@ pub fn read_json(bytes: &[u8]) -> Result<GraphScript, Refusal> {
     json::read(bytes)
 }
 
+/// Where each body's object is in the text of a `.vsg` file, in the order of the script's bodies.
+pub fn json_body_ranges(text: &str) -> Option<Vec<std::ops::Range<usize>>> {
+    json::body_ranges(text)
+}
+
 pub fn read_binary(bytes: &[u8]) -> Result<GraphScript, Refusal> {
     binary::read(bytes)
 }

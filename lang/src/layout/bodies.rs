@@ -58,17 +58,20 @@ macro_rules! defaults {
 /// A declaration's bodies in written order, without its members', each with a caption such as `-> Flee when`.
 pub fn bodies(declaration: &Declaration) -> Vec<(String, &Arc<FlowGraph>)> {
     let head = head(declaration);
-    let found: Vec<(&str, _)> = own_bodies!(declaration,);
-    found.into_iter().map(|(part, body)| (format!("{head} {part}").trim_end().to_owned(), body)).collect()
+    parts(declaration).into_iter().map(|(part, body)| (format!("{head} {part}").trim_end().to_owned(), body)).collect()
+}
+
+/// The same bodies, each with the word that tells it from the others. The main body has none.
+pub fn parts(declaration: &Declaration) -> Vec<(&str, &Arc<FlowGraph>)> {
+    own_bodies!(declaration,)
 }
 
 /// The same bodies as [`bodies`] gives, without the cost of captions.
-pub(crate) fn graphs(declaration: &Declaration) -> impl Iterator<Item = &Arc<FlowGraph>> {
-    let found: Vec<(&str, _)> = own_bodies!(declaration,);
-    found.into_iter().map(|(_, body)| body)
+pub fn graphs(declaration: &Declaration) -> impl Iterator<Item = &Arc<FlowGraph>> {
+    parts(declaration).into_iter().map(|(_, body)| body)
 }
 
-pub(crate) fn bodies_mut(declaration: &mut Declaration) -> Vec<&mut Arc<FlowGraph>> {
+pub fn bodies_mut(declaration: &mut Declaration) -> Vec<&mut Arc<FlowGraph>> {
     let found: Vec<(&str, _)> = own_bodies!(declaration, mut);
     found.into_iter().map(|(_, body)| body).collect()
 }

@@ -7,7 +7,7 @@ mod bodies;
 mod chart;
 mod flow;
 mod geometry;
-pub(crate) mod words;
+pub mod words;
 
 pub use bodies::*;
 pub use chart::*;

@@ -12,11 +12,12 @@ mod renamed;
 mod twins;
 mod write;
 
-pub use read::StoredLines;
+pub use read::{StoredLines, members_mut};
 pub use renamed::keep_through_rename;
 use serde::{Deserialize, Serialize};
 pub(crate) use twins::write_raised_positions;
 use write::has_positions;
+pub use write::lines_of;
 pub(crate) use write::write_positions;
 
 use crate::graph::GraphItem;
@@ -48,6 +49,6 @@ fn owner_name(owner: &GraphItem) -> String {
 }
 
 /// Whether a member keeps its own positions, instead of leaving them to the declaration around it.
-fn is_owner<B>(member: &Item<B>) -> bool {
+pub fn is_owner<B>(member: &Item<B>) -> bool {
     matches!(member.kind, ItemKind::State(_) | ItemKind::Machine(_) | ItemKind::Behaviour(_))
 }

@@ -21,8 +21,8 @@ pub struct StoredLines(Vec<Stored>);
 #[derive(Clone, Debug)]
 struct Stored {
     line: Line,
-    /// Its offset in the text.
-    at: u32,
+    /// Where its comment is in the text.
+    span: Span,
     /// Its owner's name, unless it lies inside that.
     owner: Option<String>,
 }
@@ -39,7 +39,7 @@ impl StoredLines {
             };
             let starts_line = || text[..range.start].trim_end_matches([' ', '\t']).ends_with('\n');
             let Some(line) = rest.and_then(Line::parse).filter(|_| starts_line()) else { return true };
-            stored.push(Stored { line, at: span.start, owner: owner.map(String::from) });
+            stored.push(Stored { line, span: *span, owner: owner.map(String::from) });
 
             let line_end = text[range.end..].find('\n').map_or(text.len(), |at| range.end + at + 1);
             blanked += &text[blanked.len()..range.start];
@@ -53,11 +53,16 @@ impl StoredLines {
         (StoredLines(stored), Cow::Owned(blanked))
     }
 
-    /// Gives each position to its node or state in the script of the same text. One whose node is gone is dropped.
-    pub fn place(&self, script: &mut GraphScript) {
-        let mut by_owner: BTreeMap<Vec<usize>, Vec<&Line>> = BTreeMap::new();
-        let mut renamed: BTreeMap<Vec<usize>, (&str, Vec<&Line>)> = BTreeMap::new();
-        for Stored { line, at, owner } in &self.0 {
+    /// The comments that hold each owner's positions. An owner is given by the indices that lead to it.
+    pub fn spans(&self, script: &GraphScript) -> BTreeMap<Vec<usize>, Vec<Span>> {
+        let spans = |(owner, lines): (_, Vec<&Stored>)| (owner, lines.iter().map(|stored| stored.span).collect());
+        self.by_owner(script).into_iter().map(spans).collect()
+    }
+
+    fn by_owner(&self, script: &GraphScript) -> BTreeMap<Vec<usize>, Vec<&Stored>> {
+        let mut by_owner: BTreeMap<Vec<usize>, Vec<&Stored>> = BTreeMap::new();
+        let mut renamed: BTreeMap<Vec<usize>, (&str, Vec<&Stored>)> = BTreeMap::new();
+        for line @ Stored { span: Span { start: at, .. }, owner, .. } in &self.0 {
             let (mut path, siblings) = surroundings(&script.items, *at);
             if let Some(name) = owner {
                 let is_top = path.is_empty();
@@ -79,7 +84,13 @@ impl StoredLines {
         for (path, (_, lines)) in renamed {
             by_owner.entry(path).or_insert(lines);
         }
-        for (path, lines) in by_owner {
+        by_owner
+    }
+
+    /// Gives each position to its node or state in the script of the same text. One whose node is gone is dropped.
+    pub fn place(&self, script: &mut GraphScript) {
+        for (path, lines) in self.by_owner(script) {
+            let lines: Vec<&Line> = lines.into_iter().map(|stored| &stored.line).collect();
             let Some((&first, rest)) = path.split_first() else { continue };
             let owner = rest.iter().fold(&mut script.items[first], |item, &member| &mut members_mut(item)[member]);
             if let ItemKind::State(state) = &mut owner.kind {
@@ -147,7 +158,7 @@ fn place_nodes(owner: &mut GraphItem, placed: &[(usize, NodeId, Position)]) {
     }
 }
 
-pub(super) fn members_mut(item: &mut GraphItem) -> &mut [GraphItem] {
+pub fn members_mut(item: &mut GraphItem) -> &mut [GraphItem] {
     match &mut item.kind {
         ItemKind::Machine(machine) | ItemKind::Behaviour(machine) => &mut machine.members,
         ItemKind::State(state) => &mut state.members,

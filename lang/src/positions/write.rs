@@ -34,10 +34,7 @@ pub fn write_positions(text: String, script: &GraphScript) -> String {
     let mut owners: Vec<(&GraphItem, &Item<Body>)> = script.items.iter().zip(&printed.items).collect();
     let mut blocks = Vec::new();
     while let Some((owner, printed)) = owners.pop() {
-        let lines = lines(owner);
-        if !lines.is_empty() {
-            blocks.push(block(&text, owner, printed.span, &lines));
-        }
+        blocks.extend(block(&text, owner, printed.span, INDENT));
         owners.extend(members(owner).iter().zip(members(printed)).filter(|(member, _)| is_owner(member)));
     }
     blocks.sort_by_key(|&(at, _)| at);
@@ -73,28 +70,37 @@ fn lines(owner: &GraphItem) -> Vec<Line> {
     lines
 }
 
-/// The lines of the owner at `span`, and the offset at which they go.
-///
-/// That is before its closing brace if it can be. A last member that is a state needs that place for its own lines,
-/// and git can't merge two additions at one place.
-fn block(text: &str, owner: &GraphItem, span: Span, lines: &[Line]) -> (usize, String) {
-    let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-    let first_line = &text[line_start(span.start as usize)..];
-    let indent = &first_line[..first_line.len() - first_line.trim_start_matches(' ').len()];
-    let (last_line, end) = (line_start(span.end as usize), span.end as usize);
-    let (at, start) = if text[last_line..end].trim_start() == "}" && !members(owner).last().is_some_and(is_owner) {
-        (last_line, format!("{indent}{INDENT}{INSIDE}"))
-    } else {
-        (next_line(text, end), format!("{indent}{UNDER}{} ", owner_name(owner)))
-    };
-    (at, lines.iter().map(|line| format!("{start}{line}\n")).collect())
+/// The lines of an owner that was read from `text`, and the offset at which they go. `step` is one indentation.
+pub fn lines_of(text: &str, owner: &GraphItem, step: &str) -> Option<(usize, String)> {
+    block(text, owner, owner.span, step)
 }
 
-/// The start of the line after a declaration that ends at `end`, and after the comments beside it.
-fn next_line(text: &str, end: usize) -> usize {
-    let mut rest = text[end..].trim_start_matches(' ');
-    while let Some((_, after)) = rest.strip_prefix("/*").and_then(|comment| comment.split_once("*/")) {
-        rest = after.trim_start_matches(' ');
+/// The lines of the owner at `span` go before its closing brace if they can. A last member that is a state needs that
+/// place for its own lines, and git can't merge two additions at one place.
+fn block(text: &str, owner: &GraphItem, span: Span, step: &str) -> Option<(usize, String)> {
+    let lines = Some(lines(owner)).filter(|lines| !lines.is_empty())?;
+    let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    let first_line = &text[line_start(span.start as usize)..];
+    let indent = &first_line[..first_line.len() - first_line.trim_start_matches([' ', '\t']).len()];
+    let (last_line, end) = (line_start(span.end as usize), span.end as usize);
+    let written = |start: String| lines.iter().map(|line| format!("{start}{line}\n")).collect::<String>();
+    if text[last_line..end].trim_start() == "}" && !members(owner).last().is_some_and(is_owner) {
+        return Some((last_line, written(format!("{indent}{step}{INSIDE}"))));
     }
-    text.len() - rest.split_once('\n').map_or(0, |(_, after)| after.len())
+    let under = written(format!("{indent}{UNDER}{} ", owner_name(owner)));
+    Some(match next_line(text, end) {
+        Some(at) => (at, under),
+        None => (end, format!("\n{under}")),
+    })
+}
+
+/// The start of the line after a declaration that ends at `end`, if only comments stand beside it.
+fn next_line(text: &str, end: usize) -> Option<usize> {
+    const SPACE: [char; 4] = [' ', '\t', '\r', ';'];
+    let mut rest = text[end..].trim_start_matches(SPACE);
+    while let Some((_, after)) = rest.strip_prefix("/*").and_then(|comment| comment.split_once("*/")) {
+        rest = after.trim_start_matches(SPACE);
+    }
+    let (beside, after) = rest.split_once('\n')?;
+    (beside.is_empty() || beside.starts_with("//")).then_some(text.len() - after.len())
 }

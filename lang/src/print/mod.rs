@@ -13,11 +13,12 @@ use crate::diagnostic::Diagnostic;
 use crate::lower;
 use crate::script::Name;
 use crate::source::FileId;
-use crate::syntax::{self, Body, Expr, Parsed, SyntaxScript};
+use crate::syntax::{self, Block, Body, Expr, Parsed, SyntaxScript};
 
 /// The column that lines stay within, where they can be broken.
 pub const WIDTH: usize = 100;
-const INDENT: isize = 4;
+/// The spaces of one level.
+pub const INDENT: isize = 4;
 
 type Doc<'a> = DocBuilder<'a, Arena<'a>>;
 
@@ -66,12 +67,25 @@ pub fn print(script: &SyntaxScript) -> String {
     text
 }
 
-/// One body as it stands in its declaration, with `indent` spaces before each line but the first.
-pub fn print_body(body: &Body, is_value: bool, indent: usize) -> String {
+/// One body as it stands in its declaration. It starts at `column`, and each later line with `indent` spaces.
+pub fn print_body(body: &Body, is_value: bool, indent: usize, column: usize) -> String {
     let (arena, mut text) = (Arena::new(), String::new());
     let printer = Printer { arena: &arena };
     let doc = if is_value { printer.value_body(body) } else { printer.block_body(body) };
-    render(doc.nest(indent as isize), WIDTH, &mut text);
+    render(arena.text(" ".repeat(column)) + doc.nest(indent as isize), WIDTH, &mut text);
+    text.split_off(column)
+}
+
+/// A block's statements, each on its own line, without the braces.
+pub fn print_statements(block: &Block) -> String {
+    let (arena, mut text) = (Arena::new(), String::new());
+    let printer = Printer { arena: &arena };
+    for statement in &block.statements {
+        if !text.is_empty() {
+            text += if statement.notes.blank_before() { "\n\n" } else { "\n" };
+        }
+        render(printer.line(&statement.notes, printer.statement(statement)), WIDTH, &mut text);
+    }
     text
 }
 

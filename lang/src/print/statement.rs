@@ -53,7 +53,7 @@ impl<'a> Printer<'a> {
         with_stack(|| self.lines(statements, &block.closing, may_be_short(block)))
     }
 
-    fn statement(self, statement: &'a Statement) -> Doc<'a> {
+    pub(super) fn statement(self, statement: &'a Statement) -> Doc<'a> {
         match &statement.kind {
             StatementKind::Action(action) => self.action(action),
             StatementKind::If { branches, otherwise } => {

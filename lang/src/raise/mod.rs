@@ -14,7 +14,7 @@ mod write;
 
 use std::sync::Arc;
 
-use crate::graph::{FlowGraph, GraphScript, Mark, NodeId, NodeKind};
+use crate::graph::{FlowGraph, GraphScript, Mark, Node, NodeId, NodeKind};
 use crate::lower::lower_body;
 use crate::print::print;
 use crate::script::{BodyRole, Comment};
@@ -65,6 +65,24 @@ pub fn raise_body(graph: &FlowGraph, role: BodyRole) -> Raised {
         body @ Body::Value(_) => Raised { body, outline: Vec::new() },
         body => Raised { body, outline },
     }
+}
+
+/// For each node of `graph`, its twin in `lowered`: what the body that was raised with this outline lowers to.
+pub fn twins(graph: &FlowGraph, outline: &[Mark], lowered: &FlowGraph) -> Vec<Option<NodeId>> {
+    fn neighbours(node: &Node) -> impl Iterator<Item = NodeId> {
+        let sources = node.inputs.iter().filter_map(|input| input.link()).map(|link| link.node);
+        sources.chain(node.exits.iter().flat_map(|exit| exit.links.iter().copied()))
+    }
+    // The outlines pair up the statements, wires and loose expressions, and their links lead to the rest.
+    let listed = outline.iter().filter_map(Mark::node).zip(lowered.outline.iter().filter_map(Mark::node));
+    let mut pairs: Vec<(NodeId, NodeId)> = listed.chain([(graph.entry, lowered.entry)]).collect();
+    let mut twins = vec![None; graph.nodes.len()];
+    while let Some((own, theirs)) = pairs.pop() {
+        if twins[own.index()].replace(theirs).is_none() {
+            pairs.extend(neighbours(&graph[own]).zip(neighbours(&lowered[theirs])));
+        }
+    }
+    twins
 }
 
 /// An outline, and the free notes in the order in which it places them.

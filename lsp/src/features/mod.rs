@@ -1,7 +1,7 @@
 //! One file for each thing that an editor can ask.
 
 mod completion;
-mod describe;
+pub(crate) mod describe;
 mod diagnostics;
 mod fixes;
 mod folding;

@@ -65,7 +65,7 @@ pub fn plan_rename(view: &mut View, position: Position, name: &str) -> Result<Re
         let edits = edits.into_iter().map(OneOf::Left).collect();
         plan.edits
             .push(TextDocumentEdit { text_document: OptionalVersionedTextDocumentIdentifier { uri, version }, edits });
-        plan.texts.push((file, after));
+        plan.texts.push((file, placed));
     }
     let mut files = navigation::possible_users(view, symbol, name);
     files.extend(plan.texts.iter().map(|(file, _)| *file));

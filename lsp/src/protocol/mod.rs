@@ -2,6 +2,7 @@
 
 mod capabilities;
 mod frames;
+mod graph;
 mod handlers;
 mod worker;
 
@@ -43,7 +44,7 @@ pub fn serve(standard: Schema) -> io::Result<Ending> {
     let worker = Worker::start(|| Analysis::new(standard), notify)?;
     let (abilities, is_shut_down) = (Arc::new(OnceLock::new()), Arc::new(AtomicBool::new(false)));
     let backend = |client| Backend { client, worker, abilities: abilities.clone(), is_shut_down: is_shut_down.clone() };
-    let (service, socket) = LspService::build(backend)
+    let (service, socket) = graph::with_methods(LspService::build(backend))
         .custom_method(frames::NOT_JSON, |_: &Backend| ready(Err::<(), _>(Error::parse_error())))
         .custom_method(frames::NOT_A_MESSAGE, |_: &Backend| ready(Err::<(), _>(Error::invalid_request())))
         .custom_method("versa/documentText", Backend::document_text)

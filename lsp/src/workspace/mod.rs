@@ -88,7 +88,7 @@ impl Workspace {
 
     /// The file at `path`, which joins the project if it isn't in it.
     pub fn add(&mut self, documents: &Documents, path: &Path) -> FileId {
-        let files = Overlay { documents, stamps: &self.stamps, trials: &[] };
+        let files = Overlay { documents, stamps: &self.stamps };
         let count = self.project.files.len();
         let file = self.project.load(&files, path, &self.root.import_folders(path));
         if self.project.files.len() > count {
@@ -163,25 +163,20 @@ impl Workspace {
 
     /// Reads the files that have changed.
     pub fn refresh(&mut self, documents: &Documents) {
-        let stale = std::mem::take(&mut self.stale);
-        self.read_again(documents, &stale, &[]);
-    }
-
-    fn read_again(&mut self, documents: &Documents, files: &[FileId], trials: &[(PathBuf, String)]) {
-        for &file in files {
+        for file in std::mem::take(&mut self.stale) {
             let folders = self.root.import_folders(&self.project.files[file.0 as usize].path);
-            self.project.reload(&Overlay { documents, stamps: &self.stamps, trials }, file, &folders);
+            self.project.reload(&Overlay { documents, stamps: &self.stamps }, file, &folders);
             self.forget_findings();
         }
     }
 
-    /// Puts other texts in place of some files, until the next [`refresh`](Self::refresh).
-    pub fn try_out(&mut self, documents: &Documents, texts: Vec<(FileId, String)>) {
-        let files: Vec<FileId> = texts.iter().map(|(file, _)| *file).collect();
-        let path = |file: FileId| identity(&self.project.files[file.0 as usize].path);
-        let trials: Vec<_> = texts.into_iter().map(|(file, text)| (path(file), text)).collect();
-        self.read_again(documents, &files, &trials);
-        self.stale.extend(files);
+    /// Puts other texts, with the same imports, in place of some files until the next [`refresh`](Self::refresh).
+    pub fn try_out(&mut self, texts: Vec<(FileId, String)>) {
+        for (file, text) in texts {
+            self.project.put_text(file, text);
+            self.stale.extend(Some(file).filter(|file| !self.stale.contains(file)));
+        }
+        self.forget_findings();
     }
 
     fn forget_findings(&mut self) {

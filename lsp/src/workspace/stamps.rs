@@ -51,8 +51,6 @@ impl Stamps {
 pub struct Overlay<'a> {
     pub documents: &'a Documents,
     pub stamps: &'a Stamps,
-    /// Texts to try out in place of these files, by identity.
-    pub trials: &'a [(PathBuf, String)],
 }
 
 impl FileSystem for Overlay<'_> {
@@ -65,9 +63,7 @@ impl FileSystem for Overlay<'_> {
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let identity = identity(path);
-        let trial = self.trials.iter().find(|(tried, _)| *tried == identity).map(|(_, text)| text);
-        match trial.or(self.documents.open.get(&identity).map(|document| &document.text)) {
+        match self.documents.open.get(&identity(path)).map(|document| &document.text) {
             // Reading drops one byte-order mark, and an editor that sends one counts it as a column.
             Some(text) if text.starts_with('\u{FEFF}') => Ok(format!("\u{FEFF}{text}").into_bytes()),
             Some(text) => Ok(text.clone().into_bytes()),

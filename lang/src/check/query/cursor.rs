@@ -10,9 +10,10 @@ use std::sync::Arc;
 
 use super::occurrences::dotted_path;
 use super::parts::{self, Gives, Graph, Item, Part, Takes};
+use super::trial::consumer_of;
 use super::*;
 use crate::graph::{FlowGraph, NodeKind};
-use crate::script::{BinaryOp, Ident, ItemKind, Path, UnaryOp};
+use crate::script::{Ident, ItemKind, Path};
 use crate::syntax::{LexemeKind, lexemes};
 
 const MARKER: &str = "__the_cursor__";
@@ -241,7 +242,7 @@ impl Finder<'_, '_> {
             self.cursor.names = self.session.names_in_scope(self.cursor.scope);
         }
         if let Some((consumer, input)) = consumer_of(&graph, marker) {
-            self.cursor.expected = self.expected(id, consumer, input);
+            self.cursor.expected = self.session.expected(&self.session.program()[id], consumer, input);
             match gives {
                 Gives::Argument(mount, current) if matches!(graph[consumer].kind, NodeKind::Return) => {
                     let behaviour = self.session.resolve(self.cursor.scope, &mount.behaviour, PathKind::Behaviour);
@@ -251,7 +252,7 @@ impl Finder<'_, '_> {
                 _ => self.argument(id, marker, consumer, input),
             }
         }
-        self.forget_trial_body(id, &graph);
+        self.session.end_trial(id);
     }
 
     fn member(&mut self, mut owner: Owner) {
@@ -294,29 +295,6 @@ impl Finder<'_, '_> {
         self.continue_path(scope, kind, &written);
     }
 
-    /// The type of an input's slot or, where the checker has none, the type that would make most sense.
-    fn expected(&self, id: BodyId, node: NodeId, input: usize) -> Type {
-        use {BinaryOp::*, NodeKind::*};
-        let (types, body) = (&self.session.program().types, &self.session.program()[id]);
-        match (&body.graph[node].kind, input) {
-            (If | While | DoWhile | WaitUntil | Select | Unary(UnaryOp::Not), 0) | (Binary(And | Or), _) => Type::BOOL,
-            (Binary(In), _) | (Cast { .. } | Is { .. }, _) => Type::ERROR,
-            (Binary(OrElse), 1) => types.without_optional(body.arriving_type(node, 0)),
-            (Binary(_), _) => body.arriving_type(node, 1 - input),
-            (Match { .. } | Set { .. }, 1..) => body.arriving_type(node, 0),
-            (kind @ (List | Select), _) => {
-                let whole = consumer_of(&body.graph, node)
-                    .map_or(Type::ERROR, |(node, input)| with_stack(|| self.expected(id, node, input)));
-                match (kind, types.kind(whole)) {
-                    (List, TypeKind::List(element)) => element,
-                    (List, _) => Type::ERROR,
-                    _ => whole,
-                }
-            }
-            _ => body.typed.input(node, input).to,
-        }
-    }
-
     fn check_trial_body(&mut self, graph: Graph, takes: Takes, gives: Gives) -> BodyId {
         let (checker, scope) = (&mut self.session.checker, self.cursor.scope);
         let mut written = |name| checker.resolve_type(scope.file, name, &mut Vec::new());
@@ -335,25 +313,6 @@ impl Finder<'_, '_> {
             },
         };
         // The role decides only what is reported.
-        let id = checker.add_body(scope, &graph, Role::Enter, Span::default(), result);
-        checker.program[id].parameters = parameters;
-        checker.check_body(id);
-        id
+        self.session.start_trial(Setting { scope, role: Role::Enter, parameters, result }, &graph)
     }
-
-    /// What checking it found out about other bodies stays.
-    fn forget_trial_body(&mut self, id: BodyId, graph: &Graph) {
-        let checker = &mut self.session.checker;
-        checker.program.bodies.truncate(id.index());
-        checker.progress.truncate(id.index());
-        checker.calls.retain(|site| site.body != id);
-        checker.diagnostics.retain(|it| it.location.node.as_ref().is_none_or(|at| !Arc::ptr_eq(&at.graph, graph)));
-    }
-}
-
-/// The input that a pulled node feeds where it is written. A wire's uses are written elsewhere.
-fn consumer_of(graph: &FlowGraph, source: NodeId) -> Option<(NodeId, usize)> {
-    let feeds = |input: &crate::graph::Input| input.link().is_some_and(|output| output.node == source);
-    let mut later = graph.ids().skip(source.index() + 1).filter(|_| graph[source].outputs.is_empty());
-    later.find_map(|node| Some((node, graph[node].inputs.iter().position(feeds)?)))
 }

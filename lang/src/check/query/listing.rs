@@ -155,7 +155,7 @@ impl Session<'_> {
     }
 
     /// The names that can come next in a path of this kind, after `written`.
-    pub(super) fn path_continuations(&self, scope: Scope, kind: PathKind, written: &[Ident]) -> Vec<Named> {
+    pub fn path_continuations(&self, scope: Scope, kind: PathKind, written: &[Ident]) -> Vec<Named> {
         let file = Scope::of_file(scope.file);
         let scopes: Vec<Scope> = match (kind, written) {
             (PathKind::Import, _) => Vec::new(),

@@ -5,12 +5,14 @@ mod listing;
 mod occurrences;
 mod parts;
 mod signature;
+mod trial;
 
 pub use cursor::*;
 pub use listing::*;
 pub use occurrences::*;
 pub use parts::PathKind;
 pub use signature::*;
+pub use trial::Setting;
 
 use super::names::Declared;
 use super::*;

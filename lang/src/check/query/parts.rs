@@ -177,7 +177,7 @@ impl Project {
 
 impl Session<'_> {
     /// The scope of the members of a machine, behaviour or state that stands in `scope`.
-    pub(super) fn scope_inside(&self, scope: Scope, item: &Item) -> Option<Scope> {
+    pub fn scope_inside(&self, scope: Scope, item: &Item) -> Option<Scope> {
         let own = |kind, name| self.checker.names.own(scope, kind, name);
         let state = match &item.kind {
             ItemKind::Machine(machine) | ItemKind::Behaviour(machine) => {

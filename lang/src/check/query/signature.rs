@@ -22,6 +22,7 @@ pub struct SignatureParameter {
     pub ty: Type,
     /// As it is declared: `by: int = 10`.
     pub written: String,
+    pub is_optional: bool,
     /// What its name stands for in a named argument.
     pub symbol: Option<Symbol>,
 }
@@ -56,7 +57,13 @@ impl Session<'_> {
             })
         };
         let mention = |name: &str| {
-            vec![SignatureParameter { name: name.into(), ty: Type::ERROR, written: name.into(), symbol: None }]
+            vec![SignatureParameter {
+                name: name.into(),
+                ty: Type::ERROR,
+                written: name.into(),
+                is_optional: false,
+                symbol: None,
+            }]
         };
         let parameters = match callee {
             Symbol::Function(id) => {
@@ -94,7 +101,8 @@ impl Session<'_> {
             let default = default.filter(|value| value.is_number() || value.is_boolean() || value.is_string());
             written += &format!(" = {}", default.map_or("…".into(), ToString::to_string));
         }
-        SignatureParameter { name: field.name.clone(), ty: field.ty, written, symbol }
+        let is_optional = field.is_optional || field.default.is_some();
+        SignatureParameter { name: field.name.clone(), ty: field.ty, written, is_optional, symbol }
     }
 
     /// The text of a value, if it is short enough to show beside its name.
@@ -108,7 +116,13 @@ impl Session<'_> {
     fn entity_parameter(&mut self, property: Property) -> SignatureParameter {
         let ty = self.value_type(Symbol::Property(property));
         let written = format!("{}: {} = …", property.name(), self.program().types.show(ty));
-        SignatureParameter { name: property.name().into(), ty, written, symbol: Some(Symbol::Property(property)) }
+        SignatureParameter {
+            name: property.name().into(),
+            ty,
+            written,
+            is_optional: true,
+            symbol: Some(Symbol::Property(property)),
+        }
     }
 
     fn native_signature(&mut self, id: NativeId) -> Signature {
@@ -118,6 +132,7 @@ impl Session<'_> {
             name: parameter.name.clone(),
             ty: self.checker.program.types.instantiate(&parameter.ty, &[Type::ERROR; Generic::COUNT]),
             written: parameter.to_string(),
+            is_optional: parameter.default.is_some(),
             symbol: None,
         });
         let result = (function.result != crate::schema::TypeRef::Nothing).then(|| function.result.to_string());

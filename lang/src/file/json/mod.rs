@@ -7,6 +7,7 @@ mod pretty;
 
 use serde::{Deserialize, Serialize};
 use serde_json::error::Category;
+use serde_json::value::RawValue;
 
 use self::body::Body;
 use super::{Refusal, VERSION, validate};
@@ -56,6 +57,17 @@ pub fn write(script: &GraphScript) -> Vec<u8> {
     });
     let file = File { schema: None, format: FORMAT.into(), version: VERSION.into(), script };
     pretty::write(serde_json::to_value(file).expect("a script without errors is JSON"), &graphs)
+}
+
+pub fn body_ranges(text: &str) -> Option<Vec<std::ops::Range<usize>>> {
+    let mut deserializer = serde_json::Deserializer::from_str(text.trim_start_matches('\u{FEFF}'));
+    deserializer.disable_recursion_limit();
+    let mut ranges = Vec::new();
+    File::<&RawValue>::deserialize(&mut deserializer).ok()?.script.map_bodies(|body, _| {
+        let start = body.get().as_ptr().addr() - text.as_ptr().addr();
+        ranges.push(start..start + body.get().len());
+    });
+    Some(ranges)
 }
 
 pub fn read(bytes: &[u8]) -> Result<GraphScript, Refusal> {

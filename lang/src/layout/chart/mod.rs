@@ -13,6 +13,7 @@ use serde::Serialize;
 
 use super::{LINE_HEIGHT, Rect, Route, largest, text_width};
 use crate::graph::GraphItem;
+use crate::source::Span;
 
 /// From a state's edge to its text and its children.
 pub const STATE_PADDING: f64 = 12.0;
@@ -38,6 +39,9 @@ pub struct StateView {
     pub notes: Vec<String>,
     /// A line for each member that is no state or arrow, under the notes.
     pub members: Vec<MemberView>,
+    /// The text of its declaration. A dot and an `any` have none.
+    #[serde(skip)]
+    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -59,6 +63,9 @@ pub struct MemberView {
     pub head: String,
     /// Its value, or its first statement.
     pub detail: String,
+    /// The text of its declaration, or of a parameter's name.
+    #[serde(skip)]
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -71,6 +78,9 @@ pub struct ArrowView {
     pub label: Vec<String>,
     pub label_rect: Rect,
     pub route: Route,
+    /// The text of its transition or statement. The arrow from a dot has none.
+    #[serde(skip)]
+    pub span: Span,
 }
 
 impl BoxKind {

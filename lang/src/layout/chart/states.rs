@@ -8,6 +8,7 @@ use crate::layout::words::{self, value_of};
 use crate::layout::{LINE_HEIGHT, Rect, Route, graphs, head, largest, text_width};
 use crate::positions::Position;
 use crate::script::{ItemKind, StateKind, Target};
+use crate::source::Span;
 
 const MEMBER_COLUMNS: usize = 40;
 const LABEL_COLUMNS: usize = 28;
@@ -26,11 +27,12 @@ pub fn read(item: &GraphItem) -> Option<Read> {
     };
     let chart = ChartView { states: Vec::new(), arrows: Vec::new(), bounds: Rect::default() };
     let mut reader = Reader { read: Read { chart, positions: Vec::new() }, by_name: FxHashMap::default() };
-    let root = reader.add_box(&machine.name.name, kind, None);
+    let root = reader.add_box(&machine.name.name, kind, None, item.span);
     reader.read.chart.states[root].notes = words::note_lines(words::comments(&item.notes), MEMBER_COLUMNS);
     for parameter in &machine.parameters {
         let default = parameter.default.as_ref().map(|value| format!("= {}", value_of(value))).unwrap_or_default();
-        reader.add_member(root, &format!("{}: {}", parameter.name.name, words::type_name(&parameter.ty)), &default);
+        let head = format!("{}: {}", parameter.name.name, words::type_name(&parameter.ty));
+        reader.add_member(root, &head, &default, parameter.name.span);
     }
 
     // Every state needs its box before any target can be found.
@@ -53,24 +55,40 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn add_box(&mut self, name: &str, kind: BoxKind, parent: Option<usize>) -> usize {
+    fn add_box(&mut self, name: &str, kind: BoxKind, parent: Option<usize>, span: Span) -> usize {
         let (name, rect) = (words::cut(name, MEMBER_COLUMNS), Rect::default());
-        self.read.chart.states.push(StateView { name, kind, parent, rect, notes: Vec::new(), members: Vec::new() });
+        self.read.chart.states.push(StateView {
+            name,
+            kind,
+            parent,
+            rect,
+            notes: Vec::new(),
+            members: Vec::new(),
+            span,
+        });
         self.read.positions.push(None);
         self.read.positions.len() - 1
     }
 
-    fn add_member(&mut self, state: usize, head: &str, detail: &str) {
+    fn add_member(&mut self, state: usize, head: &str, detail: &str, span: Span) {
         let head = words::cut(head, MEMBER_COLUMNS);
         let detail = words::cut(detail, MEMBER_COLUMNS.saturating_sub(head.chars().count() + 1).max(8));
-        self.read.chart.states[state].members.push(MemberView { head, detail });
+        self.read.chart.states[state].members.push(MemberView { head, detail, span });
     }
 
-    fn add_arrow(&mut self, from: usize, to: usize, is_request: bool, label: Vec<String>) {
+    fn add_arrow(&mut self, from: usize, to: usize, is_request: bool, label: Vec<String>, span: Span) {
         let text = Rect::sized(largest(label.iter().map(|line| text_width(line))), label.len() as f64 * LINE_HEIGHT);
         let size = Rect::sized(text.width + 2.0 * LABEL_PADDING, text.height + LABEL_PADDING);
         let label_rect = if label.is_empty() { text } else { size };
-        self.read.chart.arrows.push(ArrowView { from, to, is_request, label, label_rect, route: Route::default() });
+        self.read.chart.arrows.push(ArrowView {
+            from,
+            to,
+            is_request,
+            label,
+            label_rect,
+            route: Route::default(),
+            span,
+        });
     }
 
     fn add_children(&mut self, parent: usize, members: &'a [GraphItem]) -> Vec<(usize, &'a [GraphItem])> {
@@ -82,7 +100,7 @@ impl<'a> Reader<'a> {
                 StateKind::Parallel => BoxKind::Parallel,
                 StateKind::Final => BoxKind::Final,
             };
-            let child = self.add_box(&state.name.name, kind, Some(parent));
+            let child = self.add_box(&state.name.name, kind, Some(parent), member.span);
             self.read.chart.states[child].notes = words::note_lines(words::comments(&member.notes), MEMBER_COLUMNS);
             self.read.positions[child] = state.position;
             self.by_name.entry((parent, &state.name.name)).or_insert(child);
@@ -92,8 +110,8 @@ impl<'a> Reader<'a> {
         if let Some(&(first, _)) = children.first()
             && self.read.chart.states[parent].kind != BoxKind::Parallel
         {
-            let start = self.add_box("", BoxKind::Start, Some(parent));
-            self.add_arrow(start, initial.unwrap_or(first), false, Vec::new());
+            let start = self.add_box("", BoxKind::Start, Some(parent), Span::default());
+            self.add_arrow(start, initial.unwrap_or(first), false, Vec::new(), Span::default());
         }
         children
     }
@@ -112,7 +130,7 @@ impl<'a> Reader<'a> {
             ItemKind::State(_) => {}
             ItemKind::Transition(transition) => {
                 let Some(to) = self.find(state, &transition.target) else {
-                    return self.add_member(state, &head, "(no such state)");
+                    return self.add_member(state, &head, "(no such state)", item.span);
                 };
                 let clauses = [
                     Some(words::history(transition.target.history).to_owned()),
@@ -127,24 +145,24 @@ impl<'a> Reader<'a> {
                 let notes = words::note_lines(words::comments(&item.notes), LABEL_COLUMNS - 3);
                 label.extend(notes.iter().map(|line| format!("// {line}")));
                 let from = match transition.any {
-                    true => *any.get_or_insert_with(|| self.add_box("any", BoxKind::Any, Some(state))),
+                    true => *any.get_or_insert_with(|| self.add_box("any", BoxKind::Any, Some(state), Span::default())),
                     false => state,
                 };
-                self.add_arrow(from, to, false, label);
+                self.add_arrow(from, to, false, label, item.span);
             }
             ItemKind::Variable(variable) => {
                 let value = variable.value.as_ref().map(|value| format!("= {}", value_of(value)));
-                self.add_member(state, &head, &value.unwrap_or_default());
+                self.add_member(state, &head, &value.unwrap_or_default(), item.span);
             }
             ItemKind::Handler(handler) => {
-                self.add_member(state, &head, &value_of(&handler.body));
+                self.add_member(state, &head, &value_of(&handler.body), item.span);
                 self.add_requests(state, item, &head);
             }
             ItemKind::Use(mount) => {
                 let alias = mount.alias.as_ref().map(|alias| format!("as {}", alias.name));
-                self.add_member(state, &head, &alias.unwrap_or_default());
+                self.add_member(state, &head, &alias.unwrap_or_default(), item.span);
             }
-            _ => self.add_member(state, &head, ""),
+            _ => self.add_member(state, &head, "", item.span),
         }
     }
 
@@ -158,7 +176,7 @@ impl<'a> Reader<'a> {
             {
                 drawn.push((to, target.history));
                 let label = format!("{} {head}", words::history(target.history));
-                self.add_arrow(state, to, true, words::wrap(label.trim_start(), LABEL_COLUMNS));
+                self.add_arrow(state, to, true, words::wrap(label.trim_start(), LABEL_COLUMNS), node.span);
             }
         }
     }

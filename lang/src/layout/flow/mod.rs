@@ -13,9 +13,9 @@ use serde::Serialize;
 
 pub use self::pins::Typing;
 use self::structure::{Feed, Structure};
-pub(crate) use self::structure::{execution_order, use_counts};
+pub use self::structure::{execution_order, use_counts};
 use super::{Point, Rect, Route, make_room, point};
-use crate::graph::FlowGraph;
+use crate::graph::{FlowGraph, NodeId};
 
 /// The height of a card's title bar, which the execution line runs through.
 pub const HEADER_HEIGHT: f64 = 26.0;
@@ -146,7 +146,12 @@ impl NodeView {
 
 /// Lays out one body, whose entry node is called `caption`. Without `typing`, pins have no types and fewer labels.
 pub fn flow_view(graph: &FlowGraph, caption: &str, typing: Option<Typing>) -> FlowView {
-    let structure = Structure::of(graph);
+    flow_view_without(graph, caption, typing, &[])
+}
+
+/// The same, with no box for the `hidden` nodes. They must be pulled nodes that feed only each other.
+pub fn flow_view_without(graph: &FlowGraph, caption: &str, typing: Option<Typing>, hidden: &[NodeId]) -> FlowView {
+    let structure = Structure::of(graph, hidden);
     let mut nodes = boxes::boxes(graph, &structure, caption, typing);
     let clusters = clusters::arrange(graph, &structure, &mut nodes);
     let mut links = rows::arrange(graph, &structure, &clusters, &mut nodes);

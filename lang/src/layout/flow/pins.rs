@@ -5,7 +5,7 @@ use crate::check::{Argument, Callee, Checked, Meaning, Property, TypedGraph};
 use crate::graph::{FlowGraph, NodeId, NodeKind, OutputId, Receiver};
 use crate::layout::words;
 use crate::schema::Schema;
-use crate::types::{Type, TypeKind};
+use crate::types::{Type, TypeKind, Types};
 
 /// What the checker found out about one body.
 #[derive(Clone, Copy)]
@@ -26,22 +26,7 @@ impl<'a> Typing<'a> {
     }
 
     fn view(self, ty: Type) -> Option<TypeView> {
-        use TypeKind::*;
-        let types = &self.checked.types;
-        let family = match types.kind(types.without_optional(ty)) {
-            Error | Nothing | None | Mixed | Hidden | Optional(_) => return Option::None,
-            Bool => TypeFamily::Bool,
-            Int => TypeFamily::Int,
-            Float => TypeFamily::Float,
-            String => TypeFamily::String,
-            Vec2 | Vec3 | Vec4 | Quat | Mat4 => TypeFamily::Geometry,
-            List(_) | Map(..) => TypeFamily::Collection,
-            Record(_) => TypeFamily::Struct,
-            Enum(_) => TypeFamily::Enum,
-            Entity | Machine(_) | Host(_) | Weak(_) => TypeFamily::Handle,
-            Any => TypeFamily::Any,
-        };
-        Some(TypeView { name: types.show(ty).to_string(), family })
+        TypeView::of(&self.checked.types, ty)
     }
 
     /// The name of the parameter that an input of a call fills.
@@ -59,6 +44,27 @@ impl<'a> Typing<'a> {
             Callee::Native(id, _) => return Some(&self.schema.functions[id.0 as usize].parameters.get(index)?.name),
         };
         Some(&fields.get(index)?.name)
+    }
+}
+
+impl TypeView {
+    /// `None` for a type that no value has.
+    pub fn of(types: &Types, ty: Type) -> Option<TypeView> {
+        use TypeKind::*;
+        let family = match types.kind(types.without_optional(ty)) {
+            Error | Nothing | None | Mixed | Hidden | Optional(_) => return Option::None,
+            Bool => TypeFamily::Bool,
+            Int => TypeFamily::Int,
+            Float => TypeFamily::Float,
+            String => TypeFamily::String,
+            Vec2 | Vec3 | Vec4 | Quat | Mat4 => TypeFamily::Geometry,
+            List(_) | Map(..) => TypeFamily::Collection,
+            Record(_) => TypeFamily::Struct,
+            Enum(_) => TypeFamily::Enum,
+            Entity | Machine(_) | Host(_) | Weak(_) => TypeFamily::Handle,
+            Any => TypeFamily::Any,
+        };
+        Some(TypeView { name: types.show(ty).to_string(), family })
     }
 }
 

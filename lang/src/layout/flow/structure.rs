@@ -78,7 +78,7 @@ pub fn execution_order(graph: &FlowGraph) -> (Vec<NodeId>, usize) {
 }
 
 impl Structure {
-    pub fn of(graph: &FlowGraph) -> Structure {
+    pub fn of(graph: &FlowGraph, hidden: &[NodeId]) -> Structure {
         let count = graph.nodes.len();
         let (order, live_roots) = execution_order(graph);
         let mut structure = Structure {
@@ -94,6 +94,7 @@ impl Structure {
             uses: use_counts(graph),
             claimed: vec![false; count],
         };
+        hidden.iter().for_each(|node| structure.claimed[node.index()] = true);
         structure.find_chains(graph, &order);
         for (rank, &root) in order.iter().enumerate() {
             structure.add_cluster(graph, root);

@@ -15,7 +15,7 @@ fn function(name: &str, form: &str, parameters: &[(&str, Value)], result: Value,
     json!({ "name": name, "form": form, "parameters": parameters, "result": result, "effect": "action", "category": "game", "doc": doc })
 }
 
-fn registry() -> String {
+pub fn registry() -> String {
     let mut file: Value = serde_json::from_str(&Registry::standard().schema().to_json()).unwrap();
     let hp = json!({ "name": "hp", "type": named("int"), "doc": "What is left.", "optional": true, "default": 100, "range": [0, 100] });
     let id = json!({ "name": "id", "type": named("int"), "read_only": true });

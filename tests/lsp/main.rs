@@ -6,6 +6,7 @@ mod diagnostics;
 mod disk;
 mod editor;
 mod fixes;
+mod graph;
 mod host;
 mod navigation;
 mod neovim;

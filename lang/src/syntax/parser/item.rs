@@ -5,7 +5,7 @@ use super::statement::{BRACE, EQUALS, IN, SPAN, block};
 use super::terms::{message_pattern, path, plain_string, required_name, target, type_name};
 use super::*;
 use crate::script::{self, *};
-use crate::syntax::{Body, Expr, literal};
+use crate::syntax::{Block, Body, Expr, literal};
 
 /// A declaration, and the text that a message about it underlines.
 type Declared = (ItemKind<Body>, Span);
@@ -23,8 +23,10 @@ struct Parts<'a> {
 pub fn items<'a>() -> Rule<'a, Vec<Item<Body>>> {
     let type_name = type_name();
     let expression = expression(type_name.clone());
-    let block = block(expression.clone(), type_name.clone()).map(Body::Block).boxed();
+    let block = block(expression.clone(), type_name.clone());
     let long_form = just(Token::Do).ignore_then(block.clone());
+    let long_form = long_form.map_with(|block, matched| Body::Block(Block { span: span_of(matched), ..block }));
+    let block = block.map(Body::Block).boxed();
     let value = long_form.clone().or(expression.clone().map(Body::Value)).boxed();
     let condition = long_form.or(condition(expression).map(Body::Value)).boxed();
     let parameter = parameter(type_name.clone(), value.clone());

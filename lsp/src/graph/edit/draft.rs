@@ -96,7 +96,7 @@ impl<'d> Draft<'d> {
     /// Takes a node out, with its own links. Links to and from it go when the graph is compacted.
     pub(super) fn remove(&mut self, node: NodeId) {
         self.removed[node.index()] = true;
-        self[node].inputs.clear();
+        self[node].inputs.iter_mut().for_each(|input| input.source = Source::Missing);
         self[node].exits.iter_mut().for_each(|exit| exit.links.clear());
     }
 

@@ -111,8 +111,11 @@ impl Draft<'_> {
             self[id].inputs.insert(arguments.end, input);
             return Ok(());
         }
-        let mut sources = vec![Source::Missing];
+        let (mut sources, last) = (vec![Source::Missing], self[id].inputs.len().checked_sub(1));
         match &mut self[id].kind {
+            NodeKind::List if let Some(last) = last => {
+                sources[0] = self.value(doc, id, &plain_value(doc, self.sheet.body.arriving_type(id, last)))?;
+            }
             NodeKind::Map => sources.push(Source::Missing),
             NodeKind::Send { to, .. } => *to = Receiver::Target,
             NodeKind::Spawn { on, .. } => *on = true,

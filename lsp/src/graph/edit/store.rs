@@ -99,7 +99,11 @@ pub fn store(doc: &mut Doc, mut draft: Draft) -> Answer<Outcome> {
     if !only_moves {
         draft.settle(doc);
     }
-    let (graph, kept) = draft.compact();
+    let (mut graph, kept) = draft.compact();
+    // A value that is down to its result needs no `do`.
+    if part.is_value && graph.outline.len() == 1 {
+        graph.outline.clear();
+    }
     let raised = (!only_moves).then(|| raised(&graph, part.is_value));
     if let Some(raised) = &raised {
         all.extend(splices(doc, part, &graph, raised)?);

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use versa_lang::check::query::{Signature, SignatureParameter};
+use versa_lang::check::query::{Signature, SignatureParameter, Symbol};
 use versa_lang::check::{Body, Role};
 use versa_lang::graph::{FlowGraph, Node, NodeId, NodeKind, Receiver, Source};
 use versa_lang::layout::words;
+use versa_lang::schema::CallForm;
 use versa_lang::script::{Constant, UnaryOp};
 use versa_lang::source::Span;
 use versa_lang::types::{Type, TypeKind};
@@ -136,12 +137,18 @@ pub fn plain_value(doc: &Doc, ty: Type) -> String {
 
 /// An argument for each parameter that needs one.
 pub fn arguments(doc: &Doc, signature: &Signature, mut are_named: bool) -> String {
+    // As `print` does.
+    let takes_anything = matches!(signature.callee, Symbol::Native(id) if doc.view.session.schema().functions[id.0 as usize].form == CallForm::Function)
+        && signature.result.is_none();
     let mut written = Vec::new();
     for parameter in &signature.parameters {
         are_named |= parameter.is_optional;
         if !parameter.is_optional {
-            let value =
-                if parameter.written.starts_with("ref ") { "ref _".into() } else { plain_value(doc, parameter.ty) };
+            let value = match parameter.ty {
+                _ if parameter.written.starts_with("ref ") => "ref _".into(),
+                Type::ERROR if takes_anything => plain_value(doc, Type::ANY),
+                ty => plain_value(doc, ty),
+            };
             written.push(if are_named { format!("{}: {value}", parameter.name) } else { value });
         }
     }

@@ -6,7 +6,7 @@ use versa_lang::check::{Body, Meaning};
 use versa_lang::diagnostic::Diagnostic;
 use versa_lang::graph::{FlowGraph, NodeId, NodeKind, OutputId, Source};
 use versa_lang::layout::{
-    self, Category, FlowView, LinkView, NodeView, PinContent, PinView, TypeView, Typing, use_counts, words,
+    self, Category, FlowView, LinkView, NodeView, PinContent, PinView, Shape, TypeView, Typing, use_counts, words,
 };
 use versa_lang::script::{Constant, Literal};
 use versa_lang::source::Span;
@@ -168,7 +168,11 @@ impl Painter<'_, '_, '_, '_> {
             comment: if entry { comment_text(&graph.notes) } else { comment_text(words::comments(&node.notes)) },
             loose: !sheet.body.typed.node(id).live,
             entry,
-            fold: can_fold(graph, &self.uses, id).then_some(if is_folded { "folded" } else { "open" }),
+            fold: (is_folded || view.shape != Shape::Pill && can_fold(graph, &self.uses, id)).then_some(if is_folded {
+                "folded"
+            } else {
+                "open"
+            }),
             formula: fields::formula(self.doc, sheet, id),
             spare_inputs: if is_folded { Vec::new() } else { fields::spare_inputs(self.doc, sheet, id) },
             opens: symbol.and_then(|symbol| self.opens(symbol)),

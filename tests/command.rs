@@ -69,6 +69,28 @@ fn summary(fault: &Value) -> String {
 mod bad_input {
     use super::*;
 
+    #[test]
+    fn habits_from_other_engines_get_our_way_of_writing_them() {
+        let start = "enum Mood { Calm }\nbehaviour Eyes {}\nmachine Orc { use Eyes() as eyes }\n";
+        for (code, advice) in [
+            ("randi_range(1, 6)", "did you mean `random_int`?"),
+            ("[1].find(1)", "did you mean `index_of`?"),
+            ("\"a\".index_of(\"a\")", "did you mean `find`?"),
+            ("vec3.X.bounce(vec3.Y)", "did you mean `reflect`?"),
+            ("Mood.values()", "did you mean `all`?"),
+            ("[1].has(1)", "the operator `in`"),
+            ("[1].duplicate()", "assigning a value copies it"),
+            ("str(1)", "a string's hole"),
+            ("(spawn Orc()).queue_free()", "`destroy(entity)`"),
+            ("spawn Orc(position: vec3.X)", "`spawn Orc(…) on spawn Entity(position: …)`"),
+            ("(spawn Orc()).eyes", "`wire value = eyes.value`"),
+            ("pick({1: 2})", "expected `[_]`"),
+        ] {
+            let outcome = on_script("check", format!("{start}fn main() {{ print({code}) }}"));
+            assert!(outcome.stderr.contains(advice) && outcome.stderr.contains("1 error,"), "{code}\n{outcome}");
+        }
+    }
+
     /// Each command refuses the script in the same words, and runs none of it.
     fn refusal(script: impl AsRef<[u8]>) -> String {
         let [run, check, test] = ["run", "check", "test"].map(|command| on_script(command, &script));

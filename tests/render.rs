@@ -65,6 +65,14 @@ fn markup_in_strings_and_comments_stays_text() {
 }
 
 #[test]
+fn a_files_heading_is_no_part_of_its_first_declaration() {
+    for declaration in ["machine M {}", "fn f() { print(1) }"] {
+        let texts = texts(&svg(&format!("// The file.\n\n/// Its own.\n{declaration}"))).concat();
+        assert!(texts.contains("Its own.") && !texts.contains("The file."), "{texts}");
+    }
+}
+
+#[test]
 fn only_a_link_that_converts_is_shaded() {
     let shades = |ty: &str| {
         let svg = svg(&format!("fn half(x: float) {{}}\nfn call(n: {ty}) {{ half(n) }}"));

@@ -79,7 +79,7 @@ test "he goes to where he last saw you, and looks around" {
     runner.position.x = 100
     tick(0.1, 40)
     assert(boss.in_state(Fighting.Action.Search))
-    assert(boss.position.approx_eq(vec3(0, 0, -3.5)))
+    assert_near(boss.position, vec3(0, 0, -3.5))
 }
 
 test "each third of his health is a phase" {

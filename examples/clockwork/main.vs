@@ -50,16 +50,14 @@ test "after an hour of uneven frames, every part is where it was in the first la
     assert_eq(course.hero.mishap, "")
     assert_eq(course.hero.laps, 300)
     assert_eq(course.spikes.states(), spikes)
-    for i, mover in movers {
-        assert(mover.world_position().approx_eq(places[i], 1e-6), "mover {i}")
-    }
+    for i, mover in movers { assert_near(mover.world_position(), places[i]) }
 }
 
 test "the parts catch up after the game has hung" {
     let course = spawn Course(quiet: true)
     tick(40 * parts.BEAT)
     play(11 * parts.BEAT)
-    assert(course.west.position.approx_eq(vec3(-3.5, 0, 0)), "half way across")
+    assert_near(course.west.position, vec3(-3.5, 0, 0))
     assert(course.spikes.in_state(Down))
 }
 

@@ -118,6 +118,45 @@ test "types and none" {
     assert(is_none(rat))
 }
 
+test "erasing keeps the order of the rest, and leaves copies alone" {
+    var words = ["a", "bb", "a", "c", "a"]
+    let before = words
+    assert_eq(words.erase_all(words[0]), 3)
+    assert_eq(words.erase_all("z"), 0)
+    words.push_front("x")
+    assert_eq([words, before.slice(3), before.slice(5)], [["x", "bb", "c"], ["c", "a"], []])
+
+    var rats = [spawn Rat(), spawn Rat(), spawn Rat()]
+    let living = rats.slice(1)
+    destroy(rats[0])
+    assert_eq(rats.erase_none(), 1)
+    assert_eq(rats, living)
+    var finds: [string?] = [none, "key", none]
+    assert_eq(finds.erase_none(), 2)
+    assert_eq(finds, ["key"])
+}
+
+test "a sorted copy of structs" {
+    var units = PARTY
+    units.sort_by("hp", descending: true)
+    assert_eq(PARTY.sorted_by("hp", descending: true), units)
+    assert(units != PARTY)
+}
+
+test "editing text by its characters" {
+    assert_eq(["日本".insert(1, "é"), "日本".insert(2, "!"), "日本".slice(1), "日本".slice(2)], ["日é本", "日本!", "本", ""])
+    assert_eq("Ann: go: now".split(": ", most: 2), ["Ann", "go: now"])
+    assert_eq("a,b".split(",", INT_MAX), ["a", "b"])
+}
+
+enum Tide { Low, High }
+
+test "the cases of an enum" {
+    assert_eq(Tide.all(), [Tide.Low, Tide.High])
+    assert_eq("{LogLevel.all().last()}", "LogLevel.Error")
+    assert(pick(Tide.all()) in Tide.all())
+}
+
 machine Sorter {
     var units = repeat(PARTY[0], 200_000)
     on enter { while true { units.sort_by("hp") } }
@@ -132,3 +171,5 @@ test "fails: one key for each element: 4, not 1" { var units = PARTY; units.sort
 test "fails: one character" { "a".pad_end(3, "xy") }
 test "fails: no character has the number 55296" { string.from_code(0xD800) }
 test "fails: a base is from 2 to 36" { "1".parse_int(1) }
+test "fails: out of range" { "日本".insert(3, "x") }
+test "fails: at least 1 part" { "a".split(",", 0) }

@@ -36,6 +36,11 @@ pub fn comments(notes: &Notes) -> impl Iterator<Item = &Comment> {
     notes.before().iter().chain(notes.after())
 }
 
+/// A declaration's comments, without those that a blank line parts from it, such as the heading of its file.
+pub fn own_comments(notes: &Notes) -> impl Iterator<Item = &Comment> {
+    comments(notes).skip(notes.before().iter().rposition(|comment| comment.blank_after).map_or(0, |last| last + 1))
+}
+
 /// Comments without their marks, as wrapped lines.
 pub fn note_lines<'a>(comments: impl IntoIterator<Item = &'a Comment>, columns: usize) -> Vec<String> {
     let bare = |comment: &'a Comment| match comment.text.strip_prefix("/*") {

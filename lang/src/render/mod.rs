@@ -100,7 +100,7 @@ pub fn render(pictures: &[&Picture], types: Option<(&Schema, &Checked)>) -> Stri
                 let typing = typing.map(|((schema, checked), body)| Typing { schema, checked, body });
                 // A machine's own comments are in its chart.
                 let is_machine = matches!(declaration.kind, ItemKind::Machine(_) | ItemKind::Behaviour(_));
-                let notes = words::note_lines(words::comments(&declaration.notes).filter(|_| !is_machine), 64);
+                let notes = words::note_lines(words::own_comments(&declaration.notes).filter(|_| !is_machine), 64);
                 (View::Flow(flow_view(graph, caption, typing)), notes)
             }
         };

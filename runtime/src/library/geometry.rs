@@ -1,8 +1,10 @@
 //! Vectors, on glam.
 
 use glam::{DQuat, DVec2, DVec3, DVec4};
+use versa_lang::schema::DefaultValue;
 
-use super::numbers::{TOLERANCE, lerp, snap};
+use super::motion::advance;
+use super::numbers::{TOLERANCE, lerp, sign, snap};
 use crate::compile::Intrinsic;
 use crate::compile::primitives::Primitive;
 use crate::registry::Category;
@@ -45,12 +47,10 @@ macro_rules! vector {
         $library.method(
             "move_toward(v, step)",
             "The point `step` nearer to `v`, and never past it.",
-            |from: $ty, to: $ty, step: f64| {
-                let (way, length) = (to - from, to.distance(from));
-                if length <= step || length == 0.0 { to } else { from + way / length * step }
-            },
+            |from: $ty, to: $ty, step: f64| advance(from, to, to.distance(from), step),
         );
         $library.method("abs()", "Each component without its sign.", <$ty>::abs);
+        $library.method("sign()", "The sign of each component: -1, 0 or 1.", |v: $ty| v.map(sign));
         $library.method("min(v)", "The smaller of each pair of components.", <$ty>::min);
         $library.method("max(v)", "The larger of each pair of components.", <$ty>::max);
         let doc = "Each component kept between those of `low` and `high`.";
@@ -65,6 +65,11 @@ macro_rules! vector {
         $library.method("reject_from(v)", doc, move |v: $ty, normal: $ty| v - project(v, normal));
         let doc = "How it bounces off a wall with this normal.";
         $library.method("reflect(normal)", doc, move |v: $ty, normal: $ty| v - project(v, normal) * 2.0);
+        let doc = "The nearest point to it on the line between `a` and `b`.";
+        $library.method("closest_on_segment(a, b)", doc, |v: $ty, a: $ty, b: $ty| match a.distance_squared(b) {
+            0.0 => a,
+            squared => lerp(a, b, ((v - a).dot(b - a) / squared).clamp(0.0, 1.0)),
+        });
         $library.method("floor()", "Each component rounded down.", <$ty>::floor);
         $library.method("ceil()", "Each component rounded up.", <$ty>::ceil);
         $library.method("round()", "Each component rounded to the nearest whole number.", <$ty>::round);
@@ -89,8 +94,11 @@ pub(super) fn register(library: &mut Category) {
     vector!(library, "vec4", DVec4);
     library.constant("vec3.Z", "One along the z axis.", DVec3::Z);
     library.constant("vec3.UP", "Up: +y.", DVec3::Y);
+    library.constant("vec3.DOWN", "Down: -y.", DVec3::NEG_Y);
+    library.constant("vec3.LEFT", "To the left of something that isn't turned: -x.", DVec3::NEG_X);
     library.constant("vec3.RIGHT", "To the right of something that isn't turned: +x.", DVec3::X);
     library.constant("vec3.FORWARD", "Ahead of something that isn't turned: -z.", DVec3::NEG_Z);
+    library.constant("vec3.BACK", "Behind something that isn't turned: +z.", DVec3::Z);
     library.method("cross(v)", "The vector at right angles to both, by the right-hand rule.", DVec3::cross);
     library.method(
         "cross(v)",
@@ -111,12 +119,20 @@ pub(super) fn register(library: &mut Category) {
     library.method("with_y(y)", doc, DVec3::with_y);
     library.method("with_z(z)", doc, DVec3::with_z);
     library.method("xz()", "Its place on the ground, without the height.", |v: DVec3| DVec2::new(v.x, v.z));
+    let doc = "The point above a place on the ground. It undoes `xz()`.";
+    library
+        .function("vec3.from_xz(place, y)", doc, |place: DVec2, y: f64| DVec3::new(place.x, y, place.y))
+        .default("y", DefaultValue::Float(0.0));
 
     let doc = "The vector of length 1 at this angle from the x axis, toward the y axis.";
     library.function("vec2.from_angle(angle)", doc, |angle: f64| rotated(DVec2::X, angle));
     library.method("to_angle()", "Its angle from the x axis, from -PI to PI.", |v: DVec2| angle_to(DVec2::X, v));
     library.method("angle_to(v)", "The turn to another vector, from -PI to PI: positive to the left.", angle_to);
     library.method("rotated(angle)", "The vector turned to the left.", rotated);
+    let doc = "The vector turned about an axis, by the right-hand rule.";
+    library.method("rotated(axis, angle)", doc, |v: DVec3, axis: DVec3, angle: f64| {
+        super::rotations::about(axis, angle) * v
+    });
     library.method("perp()", "The vector turned a quarter to the left.", DVec2::perp);
     let doc = "The angle between two vectors, from 0 to PI.";
     library.method("angle_between(v)", doc, |a: DVec2, b: DVec2| angle_to(a, b).abs());
@@ -135,6 +151,12 @@ pub(super) fn register(library: &mut Category) {
         turned(from, to, angle_between(from, to).min(step))
     });
     let doc = "As `lerp`, but along an arc: the direction and the length each change evenly.";
+    library.method("slerp(v, t)", doc, |from: DVec2, to: DVec2, t: f64| {
+        match rotated(from, angle_to(from, to) * t).try_normalize() {
+            Some(direction) if t != 1.0 => direction * lerp(from.length(), to.length(), t),
+            _ => lerp(from, to, t),
+        }
+    });
     library.method("slerp(v, t)", doc, |from: DVec3, to: DVec3, t: f64| {
         match turned(from, to, angle_between(from, to) * t).try_normalize() {
             Some(direction) if t != 1.0 => direction * lerp(from.length(), to.length(), t),

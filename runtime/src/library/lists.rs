@@ -21,6 +21,7 @@ pub(super) fn register(library: &mut Category) {
     library.method("last_index_of(x)", "The index of the last element that equals `x`, or `none`.", last_index_of);
     library.method("count(x)", "How many elements equal `x`.", count_equal);
     library.method("push(x)", "Adds an element at the end.", push).intrinsic(Intrinsic::ListPush);
+    library.method("push_front(x)", "Adds an element at the start.", push_front);
     library.method("pop()", "Removes the last element and gives it, or gives `none` if there is none.", pop);
     library.method(
         "pop_front()",
@@ -32,6 +33,8 @@ pub(super) fn register(library: &mut Category) {
     library.method("remove(i)", "Removes the element at an index, and gives it.", remove);
     library.method("swap_remove(i)", "As `remove`, but quicker: the last element fills the gap.", swap_remove);
     library.method("erase(x)", "Removes the first element that equals `x`, and tells whether there was one.", erase);
+    library.method("erase_all(x)", "Removes every element that equals `x`, and tells how many there were.", erase_all);
+    library.method("erase_none()", "Removes every `none` and dead handle, and tells how many there were.", erase_none);
     library.method(
         "resize(n, value)",
         "Drops elements from the end, or adds copies of `value`, until there are `n`.",
@@ -42,7 +45,9 @@ pub(super) fn register(library: &mut Category) {
     library.method("clear()", "Removes every element.", |mut list: ListMut| list.clear());
     library.method("reverse()", "Turns the order around.", |mut list: ListMut| list.reverse());
     library.method("reversed()", "A copy in the opposite order.", reversed);
-    library.method("slice(from, to)", "The elements from `from` up to, but not including, `to`.", slice);
+    let doc = "The elements from `from` up to, but not including, `to`, or else to the end.";
+    library.method("slice(from, to)", doc, slice);
+    library.method("slice(from)", doc, rest);
     library.method("join(separator)", "The elements as `print` shows them, with a separator between.", join);
     let doc = "All the elements, added up.";
     library.method("sum()", doc, |mut context: Context, numbers: &[i64]| {
@@ -120,6 +125,10 @@ fn push<'a>(mut list: ListMut<'a>, element: Item<'a>) -> Result<(), Fault> {
     list.push(element)
 }
 
+fn push_front<'a>(list: ListMut<'a>, element: Item<'a>) -> Result<(), Fault> {
+    insert(list, 0, element)
+}
+
 fn pop(list: ListMut<'_>) -> Result<Option<Taken<'_>>, Fault> {
     list.len().checked_sub(1).map(|last| list.remove(last as i64)).transpose()
 }
@@ -152,6 +161,28 @@ fn erase<'a>(mut context: Context<'a>, list: ListMut<'a>, wanted: Item<'a>) -> R
     Ok(found.map(|index| list.remove(index)).transpose()?.is_some())
 }
 
+/// Removes elements in one pass, keeping the order of the others.
+fn erase_where(list: &mut ListMut, mut goes: impl FnMut(Item) -> Result<bool, Fault>) -> Result<usize, Fault> {
+    let (length, mut kept) = (list.len(), 0);
+    for index in 0..length {
+        if !list.as_list().get(index).map_or(Ok(false), &mut goes)? {
+            list.swap(kept as i64, index as i64)?;
+            kept += 1;
+        }
+    }
+    list.truncate(kept).map(|()| length - kept)
+}
+
+fn erase_all<'a>(mut context: Context<'a>, mut list: ListMut<'a>, wanted: Item<'a>) -> Result<usize, Fault> {
+    context.spend(list.len() * 2)?;
+    erase_where(&mut list, |element| context.equal(element, wanted))
+}
+
+fn erase_none(mut context: Context, mut list: ListMut) -> Result<usize, Fault> {
+    context.spend(list.len() * 2)?;
+    erase_where(&mut list, |element| Ok(context.is_none(element)))
+}
+
 fn resize<'a>(mut context: Context<'a>, mut list: ListMut<'a>, n: i64, value: Item<'a>) -> Result<(), Fault> {
     let n = count(n)?;
     context.check_room(n.saturating_sub(list.len()))?;
@@ -178,6 +209,11 @@ fn slice<'a>(mut context: Context<'a>, list: List<'a>, from: i64, to: i64) -> Re
     let range = slice_range(from, to, list.len())?;
     context.spend(range.len())?;
     Ok(Listed(list.range(range)))
+}
+
+fn rest<'a>(context: Context<'a>, list: List<'a>, from: i64) -> Result<Listed<Items<'a>>, Fault> {
+    let length = list.len() as i64;
+    slice(context, list, from, length)
 }
 
 fn join(mut context: Context, list: List, separator: &str) -> Result<Text, Fault> {

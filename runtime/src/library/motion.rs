@@ -1,9 +1,9 @@
 //! Going from one value to another: interpolation, smoothing over time, and angles.
 
 use std::f64::consts::{PI, TAU};
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
-use glam::{DQuat, DVec2, DVec3};
+use glam::{DQuat, DVec2, DVec3, DVec4};
 use versa_lang::schema::DefaultValue;
 
 use super::invalid;
@@ -16,12 +16,13 @@ pub(super) trait Linear: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<f6
 
 impl<V: Copy + Add<Output = V> + Sub<Output = V> + Mul<f64, Output = V>> Linear for V {}
 
-/// Registers one generic function for numbers and for points.
+/// Registers one generic function for numbers, points and colours.
 macro_rules! for_points {
     ($library:ident, $signature:literal, $doc:expr, $function:ident) => {
         $library.function($signature, $doc, $function::<f64>);
         $library.function($signature, $doc, $function::<DVec2>);
         $library.function($signature, $doc, $function::<DVec3>);
+        $library.function($signature, $doc, $function::<DVec4>);
     };
 }
 
@@ -39,11 +40,11 @@ pub(super) fn register(library: &mut Category) {
         .function("remap(x, from_low, from_high, to_low, to_high, clamp)", doc, remap)
         .default("clamp", DefaultValue::Bool(false));
     library.function("smoothstep(from, to, x)", "0 up to `from`, 1 past `to`, and an S-curve between.", smoothstep);
-    library.function(
-        "move_toward(from, to, step)",
-        "The number `step` nearer to `to`, and never past it.",
-        move_toward,
-    );
+    let (signature, doc) = ("move_toward(from, to, step)", "What is `step` nearer to `to`, and never past it.");
+    library.function(signature, doc, move_toward);
+    library.function(signature, doc, |from: DVec2, to: DVec2, step: f64| advance(from, to, to.distance(from), step));
+    library.function(signature, doc, |from: DVec3, to: DVec3, step: f64| advance(from, to, to.distance(from), step));
+    library.function(signature, doc, |from: DVec4, to: DVec4, step: f64| advance(from, to, to.distance(from), step));
 
     let doc = "Closes in on `to`, equally fast at any frame rate: in `1 / rate` seconds, 63% of the gap goes.";
     for_points!(library, "damp(from, to, rate, delta)", doc, damp);
@@ -92,6 +93,12 @@ fn smoothstep(from: f64, to: f64, x: f64) -> f64 {
 
 fn move_toward(from: f64, to: f64, step: f64) -> f64 {
     if (to - from).abs() <= step || from == to { to } else { from + step * (to - from).signum() }
+}
+
+/// `move_toward` for vectors that are `length` apart.
+#[inline]
+pub(super) fn advance<V: Linear + Div<f64, Output = V>>(from: V, to: V, length: f64, step: f64) -> V {
+    if length <= step || length == 0.0 { to } else { from + (to - from) / length * step }
 }
 
 /// The share of a gap that closes in one frame.

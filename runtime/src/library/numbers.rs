@@ -44,7 +44,7 @@ pub(super) fn register(library: &mut Category) {
     });
     let doc = "-1, 0 or 1, as the number is negative, zero or positive.";
     library.function("sign(x)", doc, i64::signum);
-    library.function("sign(x)", doc, |x: f64| if x == 0.0 { 0.0 } else { x.signum() });
+    library.function("sign(x)", doc, sign);
 
     library.function("floor(x)", "Rounds down to an `int`.", primitive::floor).intrinsic(Primitive::Floor);
     library.function("ceil(x)", "Rounds up to an `int`.", |x: f64| primitive::float_to_int(x.ceil()));
@@ -120,6 +120,10 @@ pub(super) fn register_trigonometry(library: &mut Category) {
 fn place(bit: i64) -> Result<u32, Fault> {
     let outside = || invalid(format_args!("an `int` has the bits 0 to 63, and not {bit}"));
     if (0..64).contains(&bit) { Ok(bit as u32) } else { Err(outside()) }
+}
+
+pub(super) fn sign(x: f64) -> f64 {
+    if x == 0.0 { 0.0 } else { x.signum() }
 }
 
 pub(super) fn snap(x: f64, step: f64) -> f64 {

@@ -1,8 +1,10 @@
 //! Printing, logging, assertions and tests of types.
 
+use glam::{DQuat, DVec2, DVec3, DVec4};
 use versa_lang::schema::DefaultValue;
 
-use crate::registry::{Category, Context, Item};
+use super::numbers::TOLERANCE;
+use crate::registry::{Cases, Category, Context, Item};
 use crate::{Fault, FaultKind, Level, Reflect};
 
 /// How much a line of the log matters.
@@ -45,6 +47,20 @@ pub(super) fn register(library: &mut Category) {
             assert_eq,
         )
         .action();
+    macro_rules! assert_near {
+        ($($ty:ty => $gap:expr),*) => {$(
+            let doc = "As `assert_eq`, for values that may be up to `tolerance` apart. For rotations that is an angle.";
+            let near = |left: $ty, right: $ty, tolerance: f64| assert_near(left, right, $gap(left, right), tolerance);
+            library.function("assert_near(left, right, tolerance)", doc, near).default("tolerance", TOLERANCE).action();
+        )*};
+    }
+    assert_near!(
+        f64 => |a: f64, b: f64| (a - b).abs(),
+        DVec2 => DVec2::distance,
+        DVec3 => DVec3::distance,
+        DVec4 => DVec4::distance,
+        DQuat => super::rotations::angle_between
+    );
 }
 
 pub(super) fn register_type_tests(library: &mut Category) {
@@ -55,6 +71,9 @@ pub(super) fn register_type_tests(library: &mut Category) {
     let doc =
         "The type of a value, or of what an optional or an `any` holds. To test for one type, write `value is T`.";
     library.function("type_name(value)", doc, type_name);
+    let doc = "Every case of an enum, in written order. Write the enum's name: `Mood.all()`.";
+    library
+        .function("enum.all()", doc, |mut context: Context, cases: Cases| context.spend(cases.count()).map(|()| cases));
 }
 
 fn type_name(value: Item<'_>) -> &str {
@@ -81,4 +100,13 @@ fn assert_eq<'a>(mut context: Context<'a>, left: Item<'a>, right: Item<'a>) -> R
         FaultKind::Assertion,
         format_args!("assertion failed: {} is not equal to {}", left.excerpt(), right.excerpt()),
     ))
+}
+
+fn assert_near<V: PartialEq + std::fmt::Debug>(left: V, right: V, gap: f64, tolerance: f64) -> Result<(), Fault> {
+    if left == right || gap <= tolerance {
+        return Ok(());
+    }
+    let values = format!("{left:?} and {right:?}").replace("DVec", "vec").replace("DQuat", "quat");
+    let message = format_args!("assertion failed: {values} are {gap:?} apart, which is more than {tolerance:?}");
+    Err(Fault::new(FaultKind::Assertion, message))
 }

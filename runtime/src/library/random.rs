@@ -19,7 +19,7 @@ pub(super) fn register(library: &mut Category) {
     let doc = "True with this probability: never at 0, and always at 1.";
     library.function("chance(probability)", doc, |mut context: Context, p: f64| fraction(&mut context) < p).action();
     library.function("pick(list)", "One of the elements. It is an error if there are none.", pick).action();
-    let doc = "One of the elements, each as likely as its share of the weights.";
+    let doc = "One of the elements, each as likely as its share of the weights. For a map of weights, pass its `keys()` and `values()`.";
     library.function("pick_weighted(list, weights)", doc, pick_weighted::<f64>).action();
     library.function("pick_weighted(list, weights)", doc, pick_weighted::<i64>).action();
     library.method("shuffle()", "Puts the elements in a random order.", shuffle).action();
@@ -62,6 +62,9 @@ fn random_int(mut context: Context, low: i64, high: i64) -> Result<i64, Fault> {
 }
 
 fn random_range(mut context: Context, low: f64, high: f64) -> Result<f64, Fault> {
+    if !(high - low).is_finite() {
+        return Err(invalid(format_args!("the range from {low:?} to {high:?} has no finite length")));
+    }
     ordered_bounds(low, high).map(|()| lerp(low, high, fraction(&mut context)))
 }
 

@@ -11,13 +11,7 @@ pub(super) fn register_rotations(library: &mut Category) {
     library
         .function("quat(x, y, z, w)", "A quaternion of these components.", DQuat::from_xyzw)
         .intrinsic(Intrinsic::Compose);
-    library.function(
-        "quat.from_axis_angle(axis, angle)",
-        "A turn about an axis, in radians.",
-        |axis: DVec3, angle: f64| {
-            axis.try_normalize().map_or(DQuat::IDENTITY, |axis| DQuat::from_axis_angle(axis, angle))
-        },
-    );
+    library.function("quat.from_axis_angle(axis, angle)", "A turn about an axis, in radians.", about);
     library.function("quat.from_rotation_x(angle)", "A turn about the x axis.", DQuat::from_rotation_x);
     library.function("quat.from_rotation_y(angle)", "A turn about the y axis.", DQuat::from_rotation_y);
     library.function("quat.from_rotation_z(angle)", "A turn about the z axis.", DQuat::from_rotation_z);
@@ -39,7 +33,13 @@ pub(super) fn register_rotations(library: &mut Category) {
     library.operator("*", "The right rotation, then the left one.", DQuat::mul_quat);
     library.operator("*", "The vector, rotated.", DQuat::mul_vec3);
     library.method("inverse()", "The rotation that undoes this one.", DQuat::inverse);
-    library.method("normalize()", "The same rotation with length 1.", DQuat::normalize);
+    library.method("normalize()", "The same rotation with length 1. Zero gives no rotation.", |rotation: DQuat| {
+        DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
+    });
+    let near = |a: DQuat, b: DQuat, tolerance: f64| angle_between(a, b) <= tolerance;
+    library
+        .method("approx_eq(other, tolerance)", "Whether it is within the angle `tolerance` of another rotation.", near)
+        .default("tolerance", super::numbers::TOLERANCE);
     library.method("dot(other)", "The dot product of the components.", DQuat::dot);
     library.method("slerp(to, t)", "The rotation that is the fraction `t` of the way to another.", DQuat::slerp);
     library.method("angle_between(other)", "The size of the shortest turn to another rotation.", angle_between);
@@ -69,6 +69,21 @@ pub(super) fn register_matrices(library: &mut Category) {
         doc,
         DMat4::from_scale_rotation_translation,
     );
+    let doc = "A camera's projection: what it sees along -z goes to x and y from -1 to 1, and a depth from 0 to 1.";
+    library.function(
+        "mat4.perspective(vertical_angle, aspect, near, far)",
+        doc,
+        |angle: f64, aspect: f64, near: f64, far: f64| {
+            // In this form, `far` may be infinite.
+            let (zoom, depth) = (1.0 / libm::tan(angle / 2.0), 1.0 / (near / far - 1.0));
+            DMat4::from_cols(
+                DVec4::X * zoom / aspect,
+                DVec4::Y * zoom,
+                DVec4::new(0.0, 0.0, depth, -1.0),
+                DVec4::Z * depth * near,
+            )
+        },
+    );
     library.operator("*", "The right transform, then the left one.", |a: DMat4, b: DMat4| a * b);
     library.operator("*", "The vector, transformed.", |matrix: DMat4, v: DVec4| matrix * v);
     library.method("col(i)", "One of the four columns. The last holds the move.", |matrix: DMat4, index: i64| {
@@ -91,6 +106,11 @@ pub(super) fn register_matrices(library: &mut Category) {
     });
     let doc = "The point, transformed and then divided by its w, as a camera's projection needs.";
     library.method("project_point(point)", doc, |matrix: DMat4, point: DVec3| matrix.project_point3(point));
+}
+
+/// No turn, if the axis has no direction.
+pub(super) fn about(axis: DVec3, angle: f64) -> DQuat {
+    axis.try_normalize().map_or(DQuat::IDENTITY, |axis| DQuat::from_axis_angle(axis, angle))
 }
 
 /// No turn, if either has no direction.

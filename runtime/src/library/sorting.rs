@@ -16,6 +16,8 @@ pub(super) fn register(library: &mut Category) {
     let doc =
         "Sorts structs or vectors by a field, such as `\"score\"` or `\"position.x\"`. Equal ones keep their order.";
     library.method("sort_by(field, descending)", doc, sort_by).default("descending", rising()).names_field("field");
+    let doc = "A copy, sorted by a field.";
+    library.method("sorted_by(field, descending)", doc, sorted_by).default("descending", rising()).names_field("field");
     let doc = "Sorts by a list of keys, one for each element, such as their distances. Equal ones keep their order.";
     library.method("sort_by_keys(keys, descending)", doc, sort_by_keys).default("descending", rising());
     library.method("min()", "The least number, string or enum, or `none` if the list is empty.", min);
@@ -85,6 +87,15 @@ fn sorted<'a>(
 fn sort_by(mut context: Context, mut list: ListMut, field: &str, descending: bool) -> Result<(), Fault> {
     let sources = indices(ranking(&mut context, &list.as_list(), field, descending)?);
     arrange(&mut list, sources)
+}
+
+fn sorted_by<'a>(
+    mut context: Context<'a>,
+    list: List<'a>,
+    field: &str,
+    descending: bool,
+) -> Result<Listed<impl Iterator<Item = Item<'a>> + use<'a>>, Fault> {
+    Ok(Listed(ranking(&mut context, &list, field, descending)?.into_iter().filter_map(move |rank| list.get(rank.1))))
 }
 
 fn sort_by_keys(mut context: Context, mut list: ListMut, keys: List<Ordered>, descending: bool) -> Result<(), Fault> {

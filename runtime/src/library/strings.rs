@@ -9,8 +9,14 @@ use crate::{Fault, FaultKind, Text};
 pub(super) fn register(library: &mut Category) {
     library.method("len()", "The number of characters.", |text: &Text| text.character_count() as i64);
     library.method("is_empty()", "Whether there are no characters.", str::is_empty);
-    library.method("slice(from, to)", "The characters from `from` up to, but not including, `to`.", slice);
-    library.method("split(separator)", "The parts between the separators, empty ones too.", split);
+    let doc = "The characters from `from` up to, but not including, `to`, or else to the end.";
+    library.method("slice(from, to)", doc, slice);
+    library.method("slice(from)", doc, rest);
+    library.method("insert(i, s)", "The text with `s` put in, so that it starts at the index `i`.", insert);
+    let doc =
+        "The parts between the separators, empty ones too. With `most`, the last of that many holds all the rest.";
+    library.method("split(separator)", doc, split);
+    library.method("split(separator, most)", doc, split_at_most);
     library.method("chars()", "Each character as a string of its own.", chars);
     library.method("trim()", "The text without white space at its ends.", trim);
     library.method("trim_start()", "The text without white space at its start.", trim_start);
@@ -123,6 +129,18 @@ fn slice<'a>(mut context: Context<'a>, text: &'a Text, from: i64, to: i64) -> Re
     Ok(part)
 }
 
+fn rest<'a>(context: Context<'a>, text: &'a Text, from: i64) -> Result<&'a str, Fault> {
+    slice(context, text, from, text.character_count() as i64)
+}
+
+fn insert<'a>(mut context: Context<'a>, text: &'a Text, index: i64, part: &str) -> Result<String, Fault> {
+    let bytes = text.as_str().len() + part.len();
+    context.check_room(bytes)?;
+    context.spend(bytes / 4)?;
+    let before = slice(context, text, 0, index)?;
+    Ok([before, part, &text.as_str()[before.len()..]].concat())
+}
+
 fn split<'a>(
     mut context: Context<'a>,
     text: &'a str,
@@ -131,6 +149,19 @@ fn split<'a>(
     not_empty(separator, "the separator", "; `.chars()` splits into characters")?;
     context.spend(text.len())?;
     Ok(Listed(parts(text, separator)))
+}
+
+fn split_at_most<'a>(
+    mut context: Context<'a>,
+    text: &'a str,
+    separator: &'a str,
+    most: i64,
+) -> Result<Listed<std::str::SplitN<'a, &'a str>>, Fault> {
+    not_empty(separator, "the separator", "")?;
+    if most < 1 {
+        return Err(invalid(format_args!("a text splits into at least 1 part, and not {most}")));
+    }
+    context.spend(text.len()).map(|()| Listed(text.splitn(most as usize, separator)))
 }
 
 fn chars<'a>(mut context: Context<'a>, text: &'a str) -> Result<Listed<impl Iterator<Item = &'a str>>, Fault> {

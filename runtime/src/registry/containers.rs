@@ -95,6 +95,16 @@ impl<G> Drop for Taken<'_, G> {
 /// A list of copies of one value, as a result.
 pub struct Repeated<'a, G>(Item<'a, G>, usize);
 
+/// The cases of the enum on whose name a function `enum.name` is called. As a result, it is the list of them.
+pub struct Cases(usize);
+
+impl Cases {
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.0
+    }
+}
+
 /// A script's list, to read.
 pub struct List<'a, G = T> {
     slot: Slot,
@@ -371,6 +381,10 @@ views! {
         let (element, registers) = (shape_of::<G>(operands), operands.registers);
         ListMut { place: operands.next(1), element, registers, generic: PhantomData }
     };
+    [] Cases => Cases, None, |operands| match &shape_of::<T>(operands).kind {
+        ShapeKind::Enum(declared) => Cases(declared.cases.len()),
+        _ => return Err(Fault::new(crate::FaultKind::InvalidValue, "this must be called on the name of an enum")),
+    };
     [] Map<'_> => Map<'a>, parameter(map_type(), false), |operands| {
         Map { object: map::at(*operands.next(1)), key: shape_of::<K>(operands), value: shape_of::<T>(operands) }
     };
@@ -448,5 +462,22 @@ unsafe impl<G: TypeParameter> Output for Repeated<'_, G> {
             *out = slot;
         }
         Ok(())
+    }
+}
+
+// SAFETY: it writes a list of the indices of the enum that the result holds.
+unsafe impl Output for Cases {
+    fn describe(_: &mut Registry) -> TypeRef {
+        list_type::<T>()
+    }
+
+    unsafe fn give(self, out: *mut Slot, shape: &Shape) -> Result<(), Fault> {
+        let element = if let ShapeKind::List(element) = &shape.kind { Some(element.get()) } else { None };
+        let Some(element @ Shape { kind: ShapeKind::Enum(declared), .. }) = element else {
+            return Err(Fault::new(crate::FaultKind::InvalidValue, "only an enum has cases"));
+        };
+        let indices: Vec<Slot> = (0..declared.cases.len() as Slot).collect();
+        // SAFETY: as the caller promises. A case is its index.
+        unsafe { Listed(indices.iter().map(|index| Item::<T>::new(index, element))).give(out, shape) }
     }
 }

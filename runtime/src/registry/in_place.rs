@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, DVec4};
 use versa_lang::schema::{NativeParameter, TypeRef};
 
 use super::marshal::{Argument, Operands, Output, parameter, views};
@@ -84,4 +84,5 @@ views! {
     [] &[f64] => &'a [f64], parameter(Vec::<f64>::type_ref(), false), |operands| elements(*operands.next(1));
     [] &[DVec2] => &'a [DVec2], parameter(Vec::<DVec2>::type_ref(), false), |operands| elements(*operands.next(1));
     [] &[DVec3] => &'a [DVec3], parameter(Vec::<DVec3>::type_ref(), false), |operands| elements(*operands.next(1));
+    [] &[DVec4] => &'a [DVec4], parameter(Vec::<DVec4>::type_ref(), false), |operands| elements(*operands.next(1));
 }

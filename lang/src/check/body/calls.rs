@@ -96,7 +96,10 @@ impl BodyChecker<'_, '_> {
                     _ => String::new(),
                 };
                 let name = format!("{owner}.{}", method.name);
-                let natives = self.checker.names.natives(CallForm::Function, &name).to_vec();
+                let mut natives = self.checker.names.natives(CallForm::Function, &name).to_vec();
+                if natives.is_empty() && matches!(namespace, Namespace::Enum(_)) {
+                    natives = self.checker.names.natives(CallForm::Function, &format!("enum.{}", method.name)).to_vec();
+                }
                 (!natives.is_empty()).then(|| self.native_call(node, &name, &natives, 1))
             }
             _ => None,
@@ -157,7 +160,12 @@ impl BodyChecker<'_, '_> {
             let natives = checker.schema.functions.iter().filter(|native| native.form == CallForm::Function);
             candidates.extend(natives.map(|native| native.name.clone()));
             candidates.extend(["in_state", "count", "received"].map(Name::new_static));
-            diagnostic.suggest(function, candidates, format!("declare it, as `fn {name}(…) {{ … }}`"))
+            diagnostic.translate(
+                foreign::FUNCTIONS,
+                function,
+                &candidates,
+                format!("declare it, as `fn {name}(…) {{ … }}`"),
+            )
         };
         self.report_in(node, diagnostic);
         self.give_up(node, 0)
@@ -266,6 +274,17 @@ impl BodyChecker<'_, '_> {
                 return self.give_up(node, 0);
             }
         };
+        let of_entity = |name: &&Name| {
+            Property::OF_NEW_ENTITY.iter().any(|it| it.name() == *name) && slots.iter().all(|slot| slot.name != **name)
+        };
+        let named = |input: usize| Some((input, &self.graph[node].inputs[input].name.as_deref()?.name));
+        if let Some((input, name)) = inputs.clone().filter_map(named).find(|it| of_entity(&it.1)) {
+            let message = format!("`{path}` has no parameter `{name}`");
+            let help = format!("give it to the entity, as in `spawn {path}(…) on spawn Entity({name}: …)`");
+            self.report(self.error_at(Code::WrongArguments, node, input, message).help(help));
+            self.give_up(node, 0);
+            return ty;
+        }
         self.bind(node, &path.last().name, callee, &slots, inputs.clone());
         if on {
             self.expect(node, inputs.end, Type::ENTITY);

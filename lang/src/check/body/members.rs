@@ -166,19 +166,22 @@ impl BodyChecker<'_, '_> {
 
     pub(super) fn unknown_in_namespace(&mut self, node: NodeId, namespace: Namespace, member: &Ident) -> Type {
         let (program, schema) = (&self.checker.program, self.checker.schema);
+        let library_under = |owner: &str| {
+            let names = schema.constants.iter().map(|it| &it.name).chain(schema.functions.iter().map(|it| &it.name));
+            names.filter_map(|name| name.strip_prefix(owner)?.strip_prefix('.')).map(Name::new).collect::<Vec<_>>()
+        };
         let (owner, file, members): (String, _, Vec<Name>) = match namespace {
             Namespace::Import(file) => {
                 let mut members = self.declared_members(Scope::of_file(file));
                 members.extend(self.checker.names.all_in(&[Scope::of_file(file)], Kind::Type));
                 ("the imported file".into(), Some(file), members)
             }
-            Namespace::Enum(id) => (format!("`{}`", program.types[id].name), None, program.types[id].cases.clone()),
+            Namespace::Enum(id) => {
+                let members = [program.types[id].cases.clone(), library_under("enum")].concat();
+                (format!("`{}`", program.types[id].name), None, members)
+            }
             Namespace::Type(ty) => {
-                let prefix = format!("{}.", self.types().library_name(ty));
-                let names =
-                    schema.constants.iter().map(|it| &it.name).chain(schema.functions.iter().map(|it| &it.name));
-                let members = names.filter_map(|name| name.strip_prefix(&prefix)).map(Name::new).collect();
-                (format!("`{}`", self.show(ty)), None, members)
+                (format!("`{}`", self.show(ty)), None, library_under(&self.types().library_name(ty)))
             }
             Namespace::Mount(mount) => {
                 let behaviour = program[mount].behaviour;
@@ -221,6 +224,13 @@ impl BodyChecker<'_, '_> {
                 if self.checker.names.is_broken(self.root_scope(machine).file, &member.name) {
                     return Type::ERROR;
                 }
+                if let Some(Declared::Mount(_)) = self.root_member(machine, Kind::Value, &member.name) {
+                    let message = format!("the behaviour `{}` can't be reached from outside `{name}`", member.name);
+                    let help =
+                        format!("offer what is needed in the machine, as in `wire value = {}.value`", member.name);
+                    let diagnostic = Diagnostic::error(Code::UnknownMember, self.scope.at(member.span), message);
+                    return self.report_in(node, diagnostic.help(help));
+                }
                 members.extend(self.declared_members(self.root_scope(machine)));
                 members.extend(Property::ALL.iter().map(|it| it.name()).chain(["states", "in_state"]).map(Name::new));
             }
@@ -244,17 +254,8 @@ impl BodyChecker<'_, '_> {
         let diagnostic = match (members.contains(name), called) {
             (true, true) => error(format!("`{name}` can't be called")).help("remove the parentheses"),
             (true, false) => error(format!("`{name}` is not a value")).help(format!("call it, as `{name}(…)`")),
-            (false, _)
-                if let Some(ours) = foreign_member_name(name).filter(|ours| members.iter().any(|it| it == ours)) =>
-            {
-                error(format!("{owner} has no member `{name}`"))
-                    .help(format!("did you mean `{ours}`?"))
-                    .fix(member.span, ours)
-            }
-            (false, true) if ["contains", "has", "includes", "contains_key"].contains(&name.as_str()) => {
-                error(format!("{owner} has no member `{name}`")).help("use the operator `in`, as in `part in whole`")
-            }
-            (false, _) => error(format!("{owner} has no member `{name}`")).suggest(
+            (false, _) => error(format!("{owner} has no member `{name}`")).translate(
+                foreign::MEMBERS,
                 member,
                 &members,
                 if members.is_empty() { "it has no members".into() } else { format!("it has {}", listed(&members)) },
@@ -275,22 +276,4 @@ impl Types {
             Property::TimeScale => Type::FLOAT,
         }
     }
-}
-
-/// Our name for a member that other languages call otherwise.
-fn foreign_member_name(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "length" | "lenght" | "size" | "count" => "len",
-        "append" | "add" | "push_back" => "push",
-        "erase" | "delete" | "remove_at" => "remove",
-        "magnitude" => "length",
-        "normalized" => "normalize",
-        "distance_to" => "distance",
-        "substring" | "substr" => "slice",
-        "to_upper" | "to_uppercase" => "upper",
-        "to_lower" | "to_lowercase" => "lower",
-        "pos" => "position",
-        "dt" | "delta_time" => "delta",
-        _ => return None,
-    })
 }

@@ -7,6 +7,7 @@
 mod calls;
 mod constants;
 mod conversions;
+mod foreign;
 mod host;
 mod literals;
 mod members;
@@ -170,7 +171,13 @@ impl<'c> BodyChecker<'c, '_> {
             Some(Namespace::Enum(id)) => {
                 let declared = &self.types()[id];
                 let example = declared.cases.first().map_or("Case", |case| case.as_str());
-                ("an enum is not a value", format!("name one of its cases, as in `{}.{example}`", declared.name))
+                (
+                    "an enum is not a value",
+                    format!(
+                        "name one of its cases, as in `{0}.{example}`, or list them with `{0}.all()`",
+                        declared.name
+                    ),
+                )
             }
             Some(Namespace::Type(ty)) if matches!(self.kind(ty), TypeKind::Machine(_)) => {
                 let name = self.show(ty);

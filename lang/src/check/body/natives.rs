@@ -10,6 +10,9 @@ type Bindings = [Type; Generic::COUNT];
 
 pub(super) const UNBOUND: Bindings = [Type::NOTHING; Generic::COUNT];
 
+/// The cost of an argument that doesn't fit its parameter at all.
+const NO_CONVERSION: u32 = 1 << 16;
+
 impl<'a> BodyChecker<'_, 'a> {
     /// Checks a call of one of `candidates`, whose written arguments start at input `first`.
     pub(super) fn native_call(&mut self, node: NodeId, name: &str, candidates: &[NativeId], first: usize) -> Type {
@@ -24,7 +27,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 Err(diagnostic) => _ = mismatch.get_or_insert(diagnostic),
             }
         }
-        let Some((_, id, arguments, bindings)) = best else {
+        let Some((cost, id, arguments, bindings)) = best else {
             return mismatch.map_or(Type::ERROR, |diagnostic| self.report(*diagnostic));
         };
         if faulty && candidates.len() > 1 {
@@ -33,8 +36,16 @@ impl<'a> BodyChecker<'_, 'a> {
         let function = self.native(id);
         self.check_effect(node, function);
         self.mean(node, Meaning::Call(Box::new(Call { callee: Callee::Native(id, bindings), arguments })), Type::ERROR);
+        // In `pick(5)`, nothing says what `T` is. The fault is the argument's, and not the result's.
+        if cost >= NO_CONVERSION
+            && is_generic(&function.result)
+            && self.instantiate(&function.result, &bindings) == Type::NOTHING
+        {
+            self.close_native(node, Type::NOTHING);
+            return Type::ERROR;
+        }
         // `repeat(0, n)` takes its element type from its slot, as a list literal does.
-        let is_open = is_generic(&function.result) && !function.name.starts_with("machine.");
+        let is_open = is_generic(&function.result) && !is_shared_by_types(function);
         if function.form == CallForm::Function && is_open && !self.graph[node].executed {
             self.marks[node.index()] = Mark::Open;
             return self.instantiate(&function.result, &bindings);
@@ -75,12 +86,12 @@ impl<'a> BodyChecker<'_, 'a> {
             arguments.insert(0, Argument::Input(0));
             self.bind_generics(&function.parameters[0].ty, self.typed.input(node, 0).to, &mut bindings, &UNBOUND);
         }
-        // In `Guard.all()`, `T` is `Guard`.
-        if first == 1
-            && let Some(Namespace::Type(ty)) = self.namespace(node, 0)
-            && matches!(self.kind(ty), TypeKind::Machine(_))
-        {
-            bindings[Generic::Item as usize] = ty;
+        if is_shared_by_types(function) {
+            bindings[Generic::Item as usize] = match self.namespace(node, 0) {
+                Some(Namespace::Type(ty)) => ty,
+                Some(Namespace::Enum(id)) => self.types_mut().intern(TypeKind::Enum(id)),
+                _ => Type::ERROR,
+            };
         }
         let fixed = bindings;
         let given = || {
@@ -108,7 +119,7 @@ impl<'a> BodyChecker<'_, 'a> {
                 Some(Grade::Safe) => 1 << 4,
                 Some(Grade::Lossy) => 1 << 8,
                 Some(Grade::Fallible) => 1 << 12,
-                None => 1 << 16,
+                None => NO_CONVERSION,
             };
         }
         Ok((cost, arguments, bindings))
@@ -266,6 +277,11 @@ impl Types {
             _ => false,
         }
     }
+}
+
+/// Whether it is called on the name of any machine or enum, which is then its `T`, as in `Guard.all()`.
+fn is_shared_by_types(function: &NativeFunction) -> bool {
+    function.name.starts_with("machine.") || function.name.starts_with("enum.")
 }
 
 fn is_generic(pattern: &TypeRef) -> bool {

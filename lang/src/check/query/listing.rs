@@ -96,6 +96,7 @@ impl Session<'_> {
                 cases
                     .map(|(name, index)| named(name.clone(), Symbol::Case(id, index)))
                     .chain(self.library_under(&format!("{}.", program.types[id].name)))
+                    .chain(self.library_under("enum."))
                     .collect()
             }
             Owner::Namespace(Namespace::Type(ty)) => self.library_of(ty),

@@ -28,7 +28,7 @@ pub fn read(item: &GraphItem) -> Option<Read> {
     let chart = ChartView { states: Vec::new(), arrows: Vec::new(), bounds: Rect::default() };
     let mut reader = Reader { read: Read { chart, positions: Vec::new() }, by_name: FxHashMap::default() };
     let root = reader.add_box(&machine.name.name, kind, None, item.span);
-    reader.read.chart.states[root].notes = words::note_lines(words::comments(&item.notes), MEMBER_COLUMNS);
+    reader.read.chart.states[root].notes = words::note_lines(words::own_comments(&item.notes), MEMBER_COLUMNS);
     for parameter in &machine.parameters {
         let default = parameter.default.as_ref().map(|value| format!("= {}", value_of(value))).unwrap_or_default();
         let head = format!("{}: {}", parameter.name.name, words::type_name(&parameter.ty));

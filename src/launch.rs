@@ -43,6 +43,11 @@ pub enum Start {
         spawn: BodyId,
         deliveries: Vec<BodyId>,
     },
+    /// The level's path, and the bodies that send each message to all its machines.
+    Level {
+        path: String,
+        deliveries: Vec<BodyId>,
+    },
 }
 
 /// The declarations that the command line adds to a file. Their spans lie past the file's end, one after another,
@@ -111,11 +116,18 @@ pub fn new_world_with(program: &Arc<Program>, settings: Settings, host: impl Hos
 pub fn prepare(workspace: &mut Workspace, request: &Request) -> Result<Launch, Failure> {
     let registry = workspace.registry();
     let (program, diagnostics) = workspace.compile(&registry);
-    let (file, project) = (workspace.entries[0], &mut workspace.project);
-    console::show_diagnostics(project.sources(), &diagnostics);
+    console::show_diagnostics(workspace.project.sources(), &diagnostics);
     let mut program = program.ok_or(Failure::Script)?;
     let checked = program.checked();
-    let machine = choose_machine(checked, file, &project.source(file).name, request)?;
+    let level = workspace.level_to_run(&registry, checked)?;
+    let (file, project) = (workspace.entries[0], &mut workspace.project);
+    let machine = match (&level, request.machine) {
+        (Some(_), Some(_)) => {
+            return Err(Failure::Usage("a level spawns its own machines; leave out --machine".into()));
+        }
+        (Some(_), None) => None,
+        (None, _) => choose_machine(checked, file, &project.source(file).name, request)?,
+    };
     let name = machine.map(|machine| checked[checked[machine].root].name.clone());
 
     let mut additions = Additions::to(project, file);
@@ -134,12 +146,13 @@ pub fn prepare(workspace: &mut Workspace, request: &Request) -> Result<Launch, F
         let spawn = format!("spawn {name}()");
         items.push(additions.parse(&format!("var {SPAWNED}: {name}?"), &spawn)?);
         items.push(additions.parse(&format!("test \"\" {{ {SPAWNED} = {spawn} }}"), &spawn)?);
-        for (frame, message) in request.deliveries {
-            let send = format!("test \"\" {{ send {message} to ({SPAWNED} as {name}) }}");
-            items.push(additions.parse(&send, &format!("--send {frame}:{message}"))?);
-        }
     }
-    if name.is_some() || !request.settings.is_empty() {
+    let receiver = name.as_ref().map_or("all".into(), |name| format!("({SPAWNED} as {name})"));
+    for (frame, message) in request.deliveries {
+        let send = format!("test \"\" {{ send {message} to {receiver} }}");
+        items.push(additions.parse(&send, &format!("--send {frame}:{message}"))?);
+    }
+    if !additions.arguments.is_empty() {
         let (changed, diagnostics) = Program::new(project, &registry);
         additions.report(&diagnostics)?;
         program = changed.ok_or(Failure::Script)?;
@@ -147,12 +160,12 @@ pub fn prepare(workspace: &mut Workspace, request: &Request) -> Result<Launch, F
 
     let checked = program.checked();
     let module = &checked.modules[file.0 as usize];
-    let start = match (name, module.main) {
-        (Some(name), _) => {
-            let added = &module.tests[module.tests.len() - 1 - request.deliveries.len()..];
-            Start::Machine { name, spawn: added[0].1, deliveries: added[1..].iter().map(|test| test.1).collect() }
-        }
-        (None, main) => Start::Main(checked[main.expect("without a machine there is a `main`")].body),
+    let (earlier, sends) = module.tests.split_at(module.tests.len() - request.deliveries.len());
+    let deliveries = sends.iter().map(|test| test.1).collect();
+    let start = match (name, level) {
+        (Some(name), _) => Start::Machine { name, spawn: earlier[earlier.len() - 1].1, deliveries },
+        (None, Some(path)) => Start::Level { path, deliveries },
+        (None, None) => Start::Main(checked[module.main.expect("without a machine there is a `main`")].body),
     };
     Ok(Launch { program: Arc::new(program), start, additions })
 }

@@ -1,17 +1,22 @@
 //! Finds the scripts that a command was given, and the projects that they belong to.
 
+mod levels;
+
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use versa_lang::check::{BodyId, Callee, Checked, Meaning};
 use versa_lang::config::{self, Config};
 use versa_lang::diagnostic::{Code, Diagnostic, Location};
+use versa_lang::level::Faults;
 use versa_lang::project::{Disk, EXTENSIONS, FileSystem, Project};
 use versa_lang::schema::{NativeId, Schema};
 use versa_lang::source::FileId;
 use versa_lang::types::Step;
+use versa_runtime::registry::Levels;
 use versa_runtime::{Folder, Program, Registry};
 
+use self::levels::{LevelFile, kind_of};
 use crate::Failure;
 
 /// The given scripts that share a `versa.toml`, or have none.
@@ -22,6 +27,8 @@ pub struct Workspace {
     host: Option<Schema>,
     /// The scripts that were given, as opposed to only imported.
     pub entries: Vec<FileId>,
+    /// The levels and templates that were given. Their scripts count as given too.
+    pub levels: Vec<LevelFile>,
     /// The folder of the `versa.toml`.
     root: Option<PathBuf>,
     /// The `top` of each script that was given.
@@ -37,6 +44,10 @@ pub struct Script {
 
 /// The scripts at `paths`, with each folder searched to any depth.
 pub fn find_scripts(paths: &[PathBuf]) -> Result<Vec<Script>, Failure> {
+    find_files(paths, false)
+}
+
+fn find_files(paths: &[PathBuf], with_levels: bool) -> Result<Vec<Script>, Failure> {
     let unreadable = |path: &Path, error: &dyn std::fmt::Display| {
         Failure::Usage(format!("can't read `{}`: {error}", path.display()))
     };
@@ -51,9 +62,8 @@ pub fn find_scripts(paths: &[PathBuf]) -> Result<Vec<Script>, Failure> {
             |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
         for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible) {
             let entry = entry.map_err(|error| unreadable(path, &error))?.into_path();
-            if entry.extension().is_some_and(|ending| EXTENSIONS.iter().any(|known| ending == *known))
-                && entry.is_file()
-            {
+            let is_script = entry.extension().is_some_and(|ending| EXTENSIONS.iter().any(|known| ending == *known));
+            if (is_script || with_levels && kind_of(&entry).is_some()) && entry.is_file() {
                 scripts.push(Script { path: entry, top: path.clone() });
             }
         }
@@ -81,7 +91,7 @@ impl Workspace {
     fn load_all_from(files: &dyn FileSystem, paths: &[PathBuf], by_folder: bool) -> Result<Vec<Workspace>, Failure> {
         let mut roots = BTreeMap::new();
         let mut by_root: BTreeMap<_, Vec<Script>> = BTreeMap::new();
-        for script in find_scripts(paths)? {
+        for script in find_files(paths, !by_folder)? {
             let root =
                 roots.entry(folder_of(&script.path).to_owned()).or_insert_with_key(|folder| config::find_root(folder));
             let folder = (by_folder && root.is_none()).then(|| folder_of(&script.path).to_owned());
@@ -102,20 +112,28 @@ impl Workspace {
     }
 
     fn load(files: &dyn FileSystem, root: Option<PathBuf>, scripts: &[Script]) -> Workspace {
-        let mut project = Project::default();
+        let (mut project, mut levels) = (Project::default(), Vec::new());
         let load = |script: &Script| {
             let up_to_top = folder_of(&script.path).ancestors().take_while(|folder| folder.starts_with(&script.top));
             let roots: Vec<PathBuf> =
                 root.clone().map_or_else(|| up_to_top.map(Path::to_owned).collect(), |root| vec![root]);
-            project.load(files, &script.path, &roots)
+            match kind_of(&script.path) {
+                Some(_) => levels.push_mut(LevelFile::new(&script.path, roots)).load_scripts(&mut project, files),
+                None => vec![project.load(files, &script.path, &roots)],
+            }
         };
-        let mut entries: Vec<FileId> = scripts.iter().map(load).collect();
+        let mut entries: Vec<FileId> = scripts.iter().flat_map(load).collect();
+        if entries.is_empty() {
+            // A level with no scripts is run with an empty one.
+            let empty = std::collections::HashMap::from([(scripts[0].path.clone(), Vec::new())]);
+            entries.push(project.load(&empty, &scripts[0].path, &[]));
+        }
         entries.sort_unstable();
         entries.dedup();
         let config = root.as_ref().map(|root| project.read_config(&Disk, root)).unwrap_or_default();
         let host = root.as_ref().and_then(|root| project.read_registry(&Disk, root, &config));
         let tops = scripts.iter().map(|script| script.top.clone()).collect();
-        Workspace { project, config, host, entries, root, tops }
+        Workspace { project, config, host, entries, levels, root, tops }
     }
 
     /// Where a script's assets are sought: under the project root, or with no `versa.toml` where its imports are.
@@ -128,15 +146,21 @@ impl Workspace {
     /// The standard library, with the project's files to load assets from.
     pub fn registry(&self) -> Registry {
         let mut registry = Registry::standard();
-        registry.files(Folder::layered(self.asset_roots(self.entries[0])));
+        let roots = self.levels.first().map_or_else(|| self.asset_roots(self.entries[0]), |level| level.roots.clone());
+        registry.files(Folder::layered(roots));
         registry
     }
 
-    fn check_assets(&self, standard: &Registry, checked: &Checked) -> Vec<Diagnostic> {
+    fn check_assets(&self, standard: &Registry, checked: &Checked, is_sound: bool) -> Vec<Diagnostic> {
+        let (schema, identities) = (self.schema(standard), &self.project.identities());
         let mut by_roots: BTreeMap<_, Vec<_>> = BTreeMap::new();
         checked.assets.iter().for_each(|it| by_roots.entry(self.asset_roots(it.location.file)).or_default().push(it));
-        let check = |(roots, literals)| {
-            standard.clone().files(Folder::layered(roots)).with_fresh_cache().check_assets(literals)
+        let check = |(roots, literals): (_, Vec<_>)| {
+            let registry = &standard.clone().files(Folder::layered(roots)).with_fresh_cache();
+            match registry.check_assets(literals.iter().copied()) {
+                faults if !faults.is_empty() || !is_sound => faults,
+                _ => Levels { registry, program: checked, schema, identities }.check_literals(literals),
+            }
         };
         by_roots.into_iter().flat_map(check).collect()
     }
@@ -151,17 +175,20 @@ impl Workspace {
         self.project.diagnostics.iter().any(|fault| matches!(fault.code, Code::InvalidConfig | Code::InvalidRegistry))
     }
 
-    /// The faults of the scripts and the settings.
-    pub fn check(&self, standard: &Registry) -> Vec<Diagnostic> {
+    /// The faults of the scripts and the settings, and if the scripts are sound, those of the levels.
+    pub fn check(&self, standard: &Registry) -> (Vec<Diagnostic>, Vec<Faults>) {
         if self.has_faulty_settings() {
-            return self.project.diagnostics.clone();
+            return (self.project.diagnostics.clone(), Vec::new());
         }
         let (checked, mut diagnostics) = versa_lang::check::check(&self.project, self.schema(standard));
-        diagnostics.extend(self.check_assets(standard, &checked));
+        let is_sound = !diagnostics.iter().any(Diagnostic::is_error);
+        diagnostics.extend(self.check_assets(standard, &checked, is_sound));
+        let of_levels =
+            if is_sound { self.check_levels(standard, &checked, self.schema(standard)) } else { Vec::new() };
         diagnostics.sort_by_key(|diagnostic| (diagnostic.location.file, diagnostic.location.span.start));
         // The process is about to end, so freeing a large project node by node would be wasted time.
         std::mem::forget(checked);
-        diagnostics
+        (diagnostics, of_levels)
     }
 
     /// Compiles the scripts with the standard library. What only the host has is an error that says so.

@@ -20,6 +20,10 @@ const PICTURES: &[(&str, &[&str])] = &[
         &["examples/guard.vs", "--only", "Guard.Alert: on enter", "--only", "Guard.Combat.Chase: on update"],
     ),
     ("search.svg", &["examples/search.vs", "--only", "fn search"]),
+    ("dungeon-doors.svg", &["examples/dungeon/dungeon.vs", "--only", "Door", "--only", "PlateLock"]),
+    ("dungeon-waves.svg", &["examples/dungeon/dungeon.vs", "--only", "Arena.Fighting: on enter"]),
+    ("breakout-states.svg", &["examples/breakout/breakout.vs", "--only", "Game", "--only", "Ball", "--only", "Brick"]),
+    ("breakout-ball.svg", &["examples/breakout/breakout.vs", "--only", "Ball.Flying: fn fly"]),
 ];
 
 fn svg(script: &str) -> String {

@@ -10,6 +10,7 @@ pub mod diagnostic;
 pub mod file;
 pub mod graph;
 pub mod layout;
+pub mod level;
 pub mod lower;
 pub mod positions;
 pub mod print;

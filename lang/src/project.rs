@@ -110,6 +110,13 @@ impl Project {
         self.by_identity.get(identity).copied()
     }
 
+    /// For each file, the name that [`FileSystem::identify`] gave it.
+    pub fn identities(&self) -> Vec<PathBuf> {
+        let mut identities = vec![PathBuf::new(); self.files.len()];
+        self.by_identity.iter().for_each(|(identity, file)| identities[file.0 as usize] = identity.clone());
+        identities
+    }
+
     fn follow_imports(&mut self, files: &dyn FileSystem, mut next: usize, roots: &[PathBuf]) {
         while next < self.files.len() {
             self.find_imports(files, next, roots);

@@ -85,7 +85,7 @@ pub use versa_macros::interface;
 /// Makes the `pub` functions of an `impl` block callable from scripts: as `value.name(…)` if they have a receiver, and
 /// else as `Type.name(…)`. Each takes the options of [`function`] in `#[versa(…)]`, and `skip`.
 pub use versa_macros::methods;
-pub use world::stage::{Filter, Found, RayHit, Shape, VisibleShape};
+pub use world::stage::{Filter, Found, Placement, RayHit, Shape, VisibleShape};
 pub use world::{
     Arguments, Changes, Event, Handle, Host, Level, MachineInfo, ScriptFunction, Settings, Snapshot, Stdio, Stopped,
     Trace, Warning, World,

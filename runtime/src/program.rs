@@ -8,7 +8,7 @@ use versa_lang::config::Limits;
 use versa_lang::diagnostic::{Code as DiagnosticCode, Diagnostic, Location, Renderer};
 use versa_lang::project::{Disk, Project};
 use versa_lang::schema::Effect;
-use versa_lang::source::{FileId, SourceFile};
+use versa_lang::source::SourceFile;
 
 use crate::compile::chart::{Chart, ROOT, StateIndex};
 use crate::compile::ir::SiteId;
@@ -16,6 +16,7 @@ use crate::compile::probes::Probes;
 use crate::compile::{Compiled, compile};
 use crate::exports::Exports;
 use crate::interpreter::Code;
+use crate::registry::Levels;
 use crate::value::{ShapeRef, Shapes};
 use crate::world::Catalogue;
 use crate::{Error, Fault, FaultReport, Host, Registry, Settings, StackFrame, Stdio, World};
@@ -38,6 +39,7 @@ pub struct Program {
     pub(crate) sources: Vec<Arc<SourceFile>>,
     /// Worked out for the first snapshot.
     catalogue: OnceLock<Catalogue>,
+    identities: Vec<std::path::PathBuf>,
     /// Those of the project's `versa.toml`, if it was loaded from a disk.
     limits: Limits,
     warnings: Vec<Diagnostic>,
@@ -125,6 +127,12 @@ impl Program {
         let (checked, mut diagnostics) = check(project, registry.schema());
         let kept = registry.with_fresh_cache();
         diagnostics.extend(kept.check_assets(&checked.assets));
+        let identities = project.identities();
+        if !diagnostics.iter().any(Diagnostic::is_error) {
+            let levels =
+                Levels { registry: &kept, program: &checked, schema: registry.schema(), identities: &identities };
+            diagnostics.extend(levels.check_literals(&checked.assets));
+        }
         if diagnostics.iter().any(Diagnostic::is_error) {
             return (None, diagnostics);
         }
@@ -152,6 +160,7 @@ impl Program {
             has_tasks: registry.schema.functions.iter().any(|function| function.effect == Effect::Waits),
             sources: project.sources(),
             catalogue: OnceLock::new(),
+            identities,
             limits: Limits::default(),
             warnings: Vec::new(),
             origin: (project.clone(), for_host),
@@ -173,15 +182,9 @@ impl Program {
         &self.checked
     }
 
-    /// For each file, whether it is `file` or is imported by it, directly or not.
-    pub(crate) fn imported_by(&self, file: FileId) -> Vec<bool> {
-        let (mut imported, mut pending) = (vec![false; self.checked.modules.len()], vec![file]);
-        while let Some(FileId(index)) = pending.pop() {
-            if !std::mem::replace(&mut imported[index as usize], true) {
-                pending.extend(&self.checked.modules[index as usize].imports);
-            }
-        }
-        imported
+    pub(crate) fn levels(&self) -> Levels<'_> {
+        let (registry, identities) = (&self.registry, &self.identities[..]);
+        Levels { registry, program: &self.checked, schema: registry.schema(), identities }
     }
 
     /// A state's dotted path, through the behaviours that it is in.

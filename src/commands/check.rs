@@ -1,8 +1,9 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::Serialize;
 use versa_lang::diagnostic::Diagnostic;
-use versa_lang::project::Project;
+use versa_lang::source::SourceFile;
 use versa_runtime::Registry;
 
 use crate::console::{self, counted};
@@ -12,7 +13,7 @@ use crate::{Failure, Outcome};
 /// Reports faults without running anything
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Scripts, or folders to search for them
+    /// Scripts, levels and templates, or folders to search for them
     #[arg(default_value = ".")]
     paths: Vec<PathBuf>,
     /// How to show the faults
@@ -35,13 +36,16 @@ pub fn run(arguments: Arguments) -> Outcome {
     let registry = Registry::standard();
     let (mut errors, mut warnings) = (0, 0);
     for workspace in Workspace::load_all(&arguments.paths)? {
-        let diagnostics = workspace.check(&registry);
-        match arguments.format {
-            Format::Text => console::show_diagnostics(workspace.project.sources(), &diagnostics),
-            Format::Json => diagnostics.iter().for_each(|it| console::line(&json(&workspace.project, it))),
+        let (of_scripts, of_levels) = workspace.check(&registry);
+        let of_levels = of_levels.into_iter().map(|faults| (faults.sources, faults.diagnostics));
+        for (sources, diagnostics) in [(workspace.project.sources(), of_scripts)].into_iter().chain(of_levels) {
+            match arguments.format {
+                Format::Text => console::show_diagnostics(sources, &diagnostics),
+                Format::Json => diagnostics.iter().for_each(|it| console::line(&json(&sources, it))),
+            }
+            let found = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+            (errors, warnings) = (errors + found, warnings + diagnostics.len() - found);
         }
-        let found = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
-        (errors, warnings) = (errors + found, warnings + diagnostics.len() - found);
         // The process is about to end, so freeing a large project node by node would be wasted time.
         std::mem::forget(workspace);
     }
@@ -51,7 +55,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     if errors > 0 || (arguments.deny_warnings && warnings > 0) { Err(Failure::Script) } else { Ok(()) }
 }
 
-fn json(project: &Project, diagnostic: &Diagnostic) -> String {
+fn json(sources: &[Arc<SourceFile>], diagnostic: &Diagnostic) -> String {
     #[derive(Serialize)]
     struct Line<'a> {
         file: &'a str,
@@ -67,7 +71,7 @@ fn json(project: &Project, diagnostic: &Diagnostic) -> String {
         node: Option<String>,
     }
 
-    let source = project.source(diagnostic.location.file);
+    let source = &sources[diagnostic.location.file.0 as usize];
     let place = source.line_column(diagnostic.location.span.start);
     let line = Line {
         file: &source.name,

@@ -1,17 +1,20 @@
+mod recording;
+
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use versa_runtime::{Settings, World};
 
+use self::recording::Tape;
 use crate::console::Console;
 use crate::launch::{self, Launch, Request, Start};
 use crate::workspace::Workspace;
 use crate::{Failure, Outcome, console};
 
-/// Calls `main`, or else spawns a machine and runs frames until it finishes
+/// Calls `main`, or else spawns a machine or loads a level and runs frames until it finishes
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The script
+    /// The script or level
     file: PathBuf,
     /// Spawn this machine, in place of `main` or the first one
     #[arg(long, value_name = "NAME")]
@@ -36,13 +39,14 @@ pub struct Arguments {
     trace: bool,
     #[command(flatten)]
     log: crate::log::Options,
+    #[command(flatten)]
+    recordings: recording::Options,
 }
 
 fn seconds(text: &str) -> Result<f64, String> {
-    let number = |text: &str| text.trim().parse::<f64>().ok();
-    let value =
-        text.split_once('/').map_or_else(|| number(text), |(above, below)| Some(number(above)? / number(below)?));
-    value.filter(|value| value.is_finite() && *value > 0.0).ok_or("write a positive number, such as 0.1 or 1/60".into())
+    versa_runtime::recording::parse_seconds(text)
+        .filter(|value| *value > 0.0)
+        .ok_or("write a positive number, such as 0.1 or 1/60".into())
 }
 
 fn setting(text: &str) -> Result<(String, String), String> {
@@ -62,6 +66,7 @@ pub fn run(mut arguments: Arguments) -> Outcome {
     arguments.log.apply();
     let mut workspace = Workspace::load_one(&arguments.file)?;
     arguments.deliveries.sort_by_key(|(frame, _)| *frame);
+    let mut tape = Tape::open(&mut arguments)?;
     if let Some(((frame, message), frames)) = arguments.deliveries.last().zip(arguments.frames)
         && *frame > frames
     {
@@ -76,10 +81,20 @@ pub fn run(mut arguments: Arguments) -> Outcome {
     let settings = Settings { limits: workspace.config.limits, seed: arguments.seed, trace: arguments.trace };
     let host = Console::new(workspace.project.sources()).with_additions(additions);
     let mut world = launch::new_world_with(&program, settings, host)?;
-    world.start(workspace.entries[0]).map_err(|_| Failure::Script)?;
+    tape.start(&mut world)?;
+    world.start_each(&workspace.entries).map_err(|_| Failure::Script)?;
+    let outcome = play(&mut world, start, &arguments, &mut tape);
+    outcome.and(tape.save(&world))?;
+    let faults = world.fault_count();
+    // The process is about to end, so freeing a large world would be wasted time.
+    std::mem::forget(world);
+    if faults == 0 { Ok(()) } else { Err(Failure::Script) }
+}
+
+fn play(world: &mut World, start: Start, arguments: &Arguments, tape: &mut Tape) -> Outcome {
     match start {
         Start::Main(main) => {
-            if arguments.frames.is_some() || arguments.dt.is_some() {
+            if arguments.recordings.replay.is_none() && (arguments.frames.is_some() || arguments.dt.is_some()) {
                 console::error("note: `main` runs its own frames with `tick`, so --frames and --dt have no effect\n");
             }
             _ = world.run(main);
@@ -89,26 +104,33 @@ pub fn run(mut arguments: Arguments) -> Outcome {
             world.run(spawn).map_err(|_| Failure::Script)?;
             let spawned = world.machines().find(|machine| machine.name == name && !earlier.contains(&machine.handle));
             if let Some(handle) = spawned.map(|machine| machine.handle) {
-                run_frames(&mut world, handle, &arguments, &deliveries)?;
+                run_frames(world, Some(handle), arguments, &deliveries, tape)?;
             }
         }
+        Start::Level { path, deliveries } => {
+            world.load_level(&path).map_err(|fault| {
+                console::error(&format!("error[{}]: {fault}\n", fault.kind().code()));
+                Failure::Script
+            })?;
+            run_frames(world, None, arguments, &deliveries, tape)?;
+        }
     }
-    let faults = world.fault_count();
-    // The process is about to end, so freeing a large world would be wasted time.
-    std::mem::forget(world);
-    if faults == 0 { Ok(()) } else { Err(Failure::Script) }
+    Ok(())
 }
 
+/// Runs frames for as long as the machine runs, or with none given, any.
 fn run_frames(
     world: &mut World,
-    machine: versa_runtime::Handle,
+    machine: Option<versa_runtime::Handle>,
     arguments: &Arguments,
     deliveries: &[versa_lang::check::BodyId],
+    tape: &mut Tape,
 ) -> Outcome {
-    let (seconds, start) = (arguments.dt.unwrap_or(1.0 / 60.0), Instant::now());
+    let (mut seconds, start) = (arguments.dt.unwrap_or(1.0 / 60.0), Instant::now());
     let mut deliveries = arguments.deliveries.iter().map(|(frame, _)| *frame).zip(deliveries).peekable();
     for frame in 1..=arguments.frames.unwrap_or(u64::MAX) {
-        if world.machines().find(|it| it.handle == machine).is_none_or(|it| it.finished || it.failed) {
+        let watched = world.machines().find(|it| machine.map_or(!it.finished && !it.failed, |own| it.handle == own));
+        if world.has_quit() || watched.is_none_or(|it| it.finished || it.failed) {
             break;
         }
         if arguments.frames.is_none() {
@@ -119,7 +141,9 @@ fn run_frames(
         while let Some((_, &send)) = deliveries.next_if(|(due, _)| *due <= frame) {
             world.run(send).map_err(|_| Failure::Script)?;
         }
+        seconds = world.next_replayed_step().unwrap_or(seconds);
         world.tick(seconds).map_err(|fault| Failure::Usage(fault.to_string()))?;
+        tape.save_if_due(world)?;
     }
     Ok(())
 }

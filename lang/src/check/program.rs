@@ -307,6 +307,17 @@ impl Checked {
         names.join(".")
     }
 
+    /// For each file, whether it is one of `files` or is imported by one, directly or not.
+    pub fn imported_by(&self, files: &[FileId]) -> Vec<bool> {
+        let (mut imported, mut pending) = (vec![false; self.modules.len()], files.to_vec());
+        while let Some(FileId(index)) = pending.pop() {
+            if !std::mem::replace(&mut imported[index as usize], true) {
+                pending.extend(&self.modules[index as usize].imports);
+            }
+        }
+        imported
+    }
+
     pub fn message_record(&self, message: MessageId) -> &Record {
         &self.types[self[message].record]
     }

@@ -42,6 +42,7 @@ codes! {
     UnreadableFile "unreadable-file" "A script is a UTF-8 text file or a graph file that this version of Versa can read."
     MissingImport "missing-import" "`import a.b` reads `a/b.vs` beside the importing file, else under the project root."
     InvalidAsset "invalid-asset" "A literal path to an asset must name an intact file of that kind, inside the project root."
+    InvalidLevel "invalid-level" "A level or template is TOML that lists entities, with values for the machines of its `scripts` and for components."
     InvalidConfig "invalid-config" "`versa.toml` may hold only the keys that Versa knows, each with a value of its type."
     InvalidRegistry "invalid-registry" "The file that `registry` in `versa.toml` names must be one that a game has exported."
     MissingHost "missing-host" "What a game registers exists only inside that game. Its registry file is enough to check a script, but not to run it."

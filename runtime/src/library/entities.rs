@@ -1,7 +1,8 @@
 //! Finding entities, their tags, and their places in the tree and in the world.
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DQuat, DVec3};
 
+use super::rotations::{facing, rotate_toward};
 use crate::registry::{Category, Context, FoundMachine, MachineType};
 use crate::{Fault, FaultKind, Filter, Handle, Transform};
 
@@ -17,6 +18,11 @@ pub(super) fn register_finding(library: &mut Category) {
     let doc = "The machine of a type on the first entity that has one. Write the type's name: `Player.first()`.";
     library.function("machine.first()", doc, |mut context: Context, machine: MachineType| {
         context.find(machine.filter()).map(FoundMachine)
+    });
+    let doc = "The machine of a type on the first entity with this name that has one: `Door.find(\"gate\")`.";
+    library.function("machine.find(name)", doc, |mut context: Context, machine: MachineType, name: &str| {
+        let named = context.find_all(Filter::Name(name))?;
+        Ok::<_, Fault>(FoundMachine(named.iter().find(|&entity| context.has_machine(entity, machine))))
     });
     let doc = "Every machine of a type, in the spawn order of their entities: `Guard.all()`.";
     library.function("machine.all()", doc, |mut context: Context, machine: MachineType| {
@@ -168,13 +174,8 @@ fn turn_toward(context: &mut Context, entity: Handle, target: DVec3, angle: f64)
         return Err(Fault::new(FaultKind::InvalidValue, format_args!("an entity can't turn by at most {angle:?}")));
     }
     let own = context.world_transform(entity)?;
-    let Some(back) = (own.position - target).try_normalize() else { return Ok(()) };
-    let right = DVec3::Y.cross(back).try_normalize().unwrap_or(DVec3::X);
-    let facing = DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back));
-    let whole = own.rotation.angle_between(facing);
-    turn_to(
-        context,
-        entity,
-        if whole <= angle { facing } else { own.rotation.slerp(facing, angle / whole).normalize() },
-    )
+    if target == own.position {
+        return Ok(());
+    }
+    turn_to(context, entity, rotate_toward(own.rotation, facing(target - own.position, DVec3::Y), angle).normalize())
 }

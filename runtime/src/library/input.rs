@@ -1,8 +1,26 @@
-//! Keys and axes.
+//! Keys, axes and recordings.
 
-use crate::registry::{Category, Context};
+use std::sync::Arc;
 
-pub(super) fn register(library: &mut Category) {
+use versa_lang::schema::Effect;
+
+use crate::{AssetFile, Context, Fault, Recording, Reflect, Registry, Shared};
+
+/// A `.recording` file. A path converts to one.
+#[derive(Reflect)]
+#[versa(asset, name = "Recording")]
+struct RecordingFile {
+    #[versa(skip)]
+    recording: Arc<Recording>,
+}
+
+fn load(file: &AssetFile<'_>) -> Result<RecordingFile, Fault> {
+    let recording = file.parsed(|file| Recording::parse(file.path(), file.read().map_err(Fault::host)?))?;
+    Ok(RecordingFile { recording })
+}
+
+pub(super) fn register(registry: &mut Registry) {
+    let library = &mut registry.file_asset(load).category("Input");
     let doc = "Whether a key is held in this frame.";
     library.function("key_down(key)", doc, |mut context: Context, key: &str| context.key_down(key));
     let doc = "Whether a key has gone down since the frame before.";
@@ -22,4 +40,13 @@ pub(super) fn register(library: &mut Category) {
     library.function("release_key(key)", "Lets a key go from the next frame on.", release).action();
     let set = |mut context: Context, name: &str, value: f64| context.simulate_axis(name, value);
     library.function("set_axis(name, value)", "Sets an axis from the next frame on.", set).action();
+
+    let doc = "Runs the frames of a recording, with its input. Only `main` and tests can.";
+    let play = |mut context: Context, file: Shared<RecordingFile>| {
+        let recording = file.borrow()?.recording.clone();
+        context.play(recording)
+    };
+    library.function("play_recording(recording)", doc, play).effect(Effect::RunsFrames);
+    let doc = "Seeds the random numbers of the caller and of the machines spawned from now on, as `--seed` does.";
+    library.function("set_seed(seed)", doc, |mut context: Context, seed: i64| context.set_seed(seed as u64)).action();
 }

@@ -4,6 +4,7 @@ mod curves;
 mod entities;
 mod geometry;
 mod input;
+mod levels;
 mod lists;
 mod maps;
 mod motion;
@@ -42,7 +43,8 @@ pub(crate) fn register(registry: &mut Registry) {
     entities::register_transforms(&mut registry.category("Transforms and directions"));
     space::register_shapes(&mut registry.category("Shapes"));
     space::register_searches(&mut registry.category("Neighbours, overlaps and rays"));
-    input::register(&mut registry.category("Input"));
+    input::register(registry);
+    levels::register(registry);
 }
 
 /// The bounds of a `slice`, checked against the length.

@@ -46,10 +46,7 @@ pub(super) fn register_rotations(library: &mut Category) {
     library.method(
         "rotate_toward(to, step)",
         "The rotation that is the angle `step` nearer to another, and never past it.",
-        |from: DQuat, to: DQuat, step: f64| match angle_between(from, to) {
-            angle if angle <= step || angle == 0.0 => to,
-            angle => from.slerp(to, step / angle),
-        },
+        rotate_toward,
     );
     library.method("to_euler() -> (yaw, pitch, roll)", "The angles that `from_euler` takes.", |rotation: DQuat| {
         rotation.to_euler(EulerRot::YXZ)
@@ -119,7 +116,14 @@ pub(super) fn arc(from: DVec3, to: DVec3) -> DQuat {
     directions.map_or(DQuat::IDENTITY, |(from, to)| DQuat::from_rotation_arc(from, to))
 }
 
-fn facing(direction: DVec3, up: DVec3) -> DQuat {
+pub(super) fn rotate_toward(from: DQuat, to: DQuat, step: f64) -> DQuat {
+    match angle_between(from, to) {
+        angle if angle <= step || angle == 0.0 => to,
+        angle => from.slerp(to, step / angle),
+    }
+}
+
+pub(super) fn facing(direction: DVec3, up: DVec3) -> DQuat {
     let Some(back) = (-direction).try_normalize() else { return DQuat::IDENTITY };
     match up.cross(back).try_normalize() {
         Some(right) => DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back)),

@@ -62,6 +62,11 @@ impl Context<'_> {
         Value::Object(self.asset_of(TypeId::of::<T>(), T::NAME, path)?).to()
     }
 
+    pub(crate) fn asset_named(&mut self, type_name: &str, path: &str) -> Result<Object, Fault> {
+        let ty = self.engine().program().registry.known_type(type_name)?.1.type_id;
+        self.asset_of(ty.unwrap_or(TypeId::of::<()>()), type_name, path)
+    }
+
     pub(crate) fn asset_of(&mut self, ty: TypeId, type_name: &str, path: &str) -> Result<Object, Fault> {
         /// A loop that tries for a file in vain should stop about as soon as one that adds.
         const LOAD_WORK: usize = 20_000;

@@ -18,6 +18,11 @@ use crate::reflect::HostType;
 pub trait Files: Send + Sync + 'static {
     /// A whole file. `path` is relative, with `/` between folders, and has no `..` in it.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+
+    /// The file's canonical path on the disk, if it is there. It tells which script a level means.
+    fn on_disk(&self, _path: &str) -> Option<PathBuf> {
+        None
+    }
 }
 
 /// The files in one folder of the disk, to any depth. A link that leads out of it is refused.
@@ -46,6 +51,10 @@ impl Files for Folder {
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, "the file is larger than 1 GiB"));
         }
         std::fs::read(found)
+    }
+
+    fn on_disk(&self, path: &str) -> Option<PathBuf> {
+        assets::search(&self.0, path).ok()
     }
 }
 
@@ -89,6 +98,10 @@ impl AssetFile<'_> {
         let refusal = "the host gives scripts no files; `Registry::files` does that";
         let files = self.sources.files.as_ref();
         files.ok_or_else(|| io::Error::new(io::ErrorKind::PermissionDenied, refusal))?.read(&self.path)
+    }
+
+    pub(super) fn on_disk(&self) -> Option<PathBuf> {
+        self.sources.files.as_ref()?.on_disk(&self.path)
     }
 
     /// The file that this one names by a path from its own folder. That can't leave the root either.

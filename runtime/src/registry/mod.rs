@@ -9,6 +9,7 @@ mod entries;
 mod files;
 mod in_place;
 mod inspect;
+mod levels;
 mod marshal;
 mod thunk;
 
@@ -24,6 +25,7 @@ pub use entries::{MapOf, MapOfLists};
 pub use files::{AssetFile, Files, Folder};
 pub use in_place::{InPlace, Written};
 pub use inspect::SortKey;
+pub use levels::Levels;
 pub use marshal::{Argument, Output};
 pub(crate) use marshal::{Operands, views};
 use rustc_hash::FxHashSet;

@@ -257,6 +257,24 @@ impl Engine {
         Ok(unsafe { Scratch::take(self.call(&default, None, |_| Ok(()))?, default.result.get()) })
     }
 
+    /// Works out the default of a parameter or field, on top of the script code that `caller` is running.
+    pub(super) fn run_default<'s>(&mut self, default: BodyId, caller: Instance) -> Result<Scratch<'s>, Fault> {
+        self.check_depth()?;
+        let program = self.program();
+        let (routine, shape) =
+            (program.compiled.exported[&default], program.shapes.of(program.checked[default].result));
+        let (value, fuel) = self.nested(|engine| {
+            let value = match engine.execute(program.code.entry(routine), engine.base, caller) {
+                Exit::Faulted => Err(engine.unwind(engine.base).0),
+                // SAFETY: the routine has left its result there, which is ours.
+                _ => Ok(unsafe { Scratch::take(engine.base, shape.get()) }),
+            };
+            (value, engine.registers().fuel)
+        });
+        self.registers().fuel = fuel;
+        value
+    }
+
     fn spawn_for_host(&mut self, name: &str, on: Option<Handle>, given: &[(&str, Value)]) -> Result<Handle, Error> {
         let program = self.program();
         let id = program.exports.machine(name)?;

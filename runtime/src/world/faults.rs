@@ -28,7 +28,7 @@ impl Engine {
         self.program().script_error(report)
     }
 
-    fn unwind(&mut self, base: *mut Slot) -> (Fault, Vec<StackFrame>) {
+    pub(super) fn unwind(&mut self, base: *mut Slot) -> (Fault, Vec<StackFrame>) {
         self.observer.clone().inspect(|observer| observer.faulting(self));
         self.take_depth();
         let (program, registers) = (self.program(), self.registers());

@@ -15,8 +15,8 @@ impl Engine {
     }
 
     pub(super) fn run_frame(&mut self, seconds: f64) {
+        let seconds = self.start_input(seconds);
         self.advance_clocks(seconds);
-        self.start_input(seconds);
         self.broadcasts.clear(&self.program().message_shapes);
         let (reading, count) = (self.clocks.current, self.schedule.len());
         let mut next = 0;

@@ -189,6 +189,10 @@ impl Header {
     pub fn random_bits(&mut self) -> u64 {
         self.random.next_u64()
     }
+
+    pub fn seed(&mut self, seed: u64) {
+        self.random = stream(seed);
+    }
 }
 
 /// The unused instances of one chart. They keep the room of their queues, and stay counted against the cap.
@@ -222,8 +226,7 @@ impl Pool {
             pending,
             time_scale: 1.0,
             next: None,
-            // Streams whose states are near each other would overlap, so the seed is scrambled first.
-            random: SplitMix64::seed_from_u64(SplitMix64::seed_from_u64(seed).next_u64()),
+            random: stream(seed),
         };
         // SAFETY: the block has the chart's size, and its old header, if it had one, owns nothing now.
         unsafe {
@@ -253,4 +256,9 @@ impl Drop for Pool {
             }
         }
     }
+}
+
+/// Streams whose states are near each other would overlap, so the seed is scrambled first.
+fn stream(seed: u64) -> SplitMix64 {
+    SplitMix64::seed_from_u64(SplitMix64::seed_from_u64(seed).next_u64())
 }

@@ -163,8 +163,14 @@ impl World {
 
     /// Sets the file-level variables of `file` and of all that it imports.
     pub fn start(&mut self, file: FileId) -> Result<(), Stopped> {
+        self.start_each(&[file])
+    }
+
+    /// The same for several files, setting each variable once.
+    pub fn start_each(&mut self, files: &[FileId]) -> Result<(), Stopped> {
         let program = self.engine().program();
-        let is_used = program.imported_by(file);
+        let is_used = program.checked.imported_by(files);
+        self.enter(|engine| engine.note_started(&is_used));
         let mut globals =
             program.compiled.globals.iter().filter(|it| is_used[program.checked[it.variable].scope.file.0 as usize]);
         self.enter(|engine| globals.all(|global| engine.run_outside_machines(global.setup)))

@@ -5,11 +5,14 @@ mod calls;
 mod files;
 mod game;
 mod guide;
+mod input;
+mod levels;
 mod memory;
 mod own_storage;
 mod reloading;
 mod saving;
 mod scripts;
+mod space;
 #[path = "../support/mod.rs"]
 mod support;
 mod without_macros;

@@ -86,3 +86,17 @@ fn scripts_work_on_the_games_own_rows() {
     assert_eq!(health.as_ref().unwrap().downcast_ref(), Some(&Health { points: 2, most: 100 }));
     assert!(world.spawn("Plant", &[]).is_err(), "the rows are not lent");
 }
+
+#[test]
+fn searches_see_what_the_game_moves_in_its_own_rows() {
+    let script = "machine Ear { on update { print(self.nearby(2).len()) } }";
+    let program = Program::from_text("a.vs", script, crate::registry().scene::<Rows>()).unwrap();
+    let ((mut world, transcript), mut rows) = (crate::world_of(&program), Rows::default());
+    let key = rows.spawn();
+    world.lend(&mut rows, |world| (world.adopt(key).unwrap(), world.spawn("Ear", &[]).unwrap()));
+    for x in [1.0, 5.0, -2.0] {
+        rows.set_transform(key, Transform { position: DVec3::X * x, ..Transform::default() });
+        world.tick_with(&mut rows, 0.1).unwrap();
+    }
+    assert_eq!(transcript.take(), "1\n0\n1\n");
+}

@@ -12,6 +12,7 @@ use super::name_bytes;
 use crate::recording::{Cue, Recording};
 use crate::value::heap;
 use crate::world::Engine;
+use crate::world::clock::valid_span;
 use crate::{Context, Fault, FaultKind, World};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -63,6 +64,12 @@ impl Controls {
 }
 
 impl Playback {
+    fn validate_steps(&self) -> Result<(), Fault> {
+        let changes =
+            self.recording.cues.iter().filter_map(|cue| if let (_, Cue::Step(it)) = cue { Some(*it) } else { None });
+        changes.chain([self.step]).try_for_each(|step| valid_span(step, "a frame's step").map(drop))
+    }
+
     fn next_cues(&self) -> impl Iterator<Item = &Cue> {
         let due = self.recording.cues[self.next_cue..].iter().take_while(|(frame, _)| *frame <= self.frames_played + 1);
         due.map(|(_, cue)| cue)
@@ -76,14 +83,16 @@ impl Playback {
 impl Input {
     pub fn validate(&self) -> Result<(), Fault> {
         let is_sound = |it: &Playback| it.next_cue <= it.recording.cues.len() && it.frames_played < it.recording.frames;
+        self.playback.iter().try_for_each(Playback::validate_steps)?;
         self.playback.iter().all(is_sound).then_some(()).ok_or_else(|| Fault::host("a replay is past its end"))
     }
 
-    fn start_frame(&mut self, frame: u64, seconds: f64) {
+    fn start_frame(&mut self, frame: u64, mut seconds: f64) -> f64 {
         if let Some(playback) = &mut self.playback {
             self.from_host.clear();
             self.from_host.extend(playback.next_cues().cloned());
             playback.step = playback.next_step();
+            seconds = playback.step;
             playback.next_cue += self.from_host.len();
             playback.frames_played += 1;
             self.playback.take_if(|playback| playback.frames_played >= playback.recording.frames);
@@ -100,14 +109,16 @@ impl Input {
             self.recorder.iter_mut().for_each(|(recording, _)| recording.cues.push((recording.frames, cue.clone())));
         }
         self.from_scripts.drain(..).for_each(|cue| _ = self.controls.apply(&cue, frame));
+        seconds
     }
 }
 
 impl Engine {
+    /// Sets the input of the frame that is about to begin, and gives its length, which a replay decides.
     #[inline]
-    pub(in crate::world) fn start_input(&mut self, seconds: f64) {
-        let frame = self.registers().frame as u64;
-        self.stage.input.start_frame(frame, seconds);
+    pub(in crate::world) fn start_input(&mut self, seconds: f64) -> f64 {
+        let frame = self.registers().frame as u64 + 1;
+        self.stage.input.start_frame(frame, seconds)
     }
 
     /// Goes on with the recording of the world that this one replaces. What a rollback has undone is cut from it.
@@ -127,15 +138,13 @@ impl Engine {
             return refused("this recording has `set` or `send` lines, which only `versa run --replay` plays".into());
         }
         if let Some(seed) = recording.seed.filter(|&seed| seed != self.seed) {
-            return refused(format!("this recording was made with the seed {seed}, but the world's is {}", self.seed));
+            let advice = format!("start with `set_seed({})`, or give the world that seed", seed as i64);
+            return refused(format!("this recording was made with the seed {seed}, and not {}; {advice}", self.seed));
         }
         let playback = Playback { frames_played: 0, next_cue: 0, step: recording.step, recording };
+        playback.validate_steps()?;
         self.stage.input.playback = Some(playback).filter(|playback| playback.recording.frames > 0);
         Ok(())
-    }
-
-    pub(super) fn next_replayed_step(&self) -> Option<f64> {
-        self.stage.input.playback.as_ref().map(Playback::next_step)
     }
 }
 
@@ -177,6 +186,21 @@ impl Context<'_> {
     /// The same for an axis.
     pub fn simulate_axis(&mut self, axis: &str, value: f64) -> Result<(), Fault> {
         self.simulate(axis, axis_cue(axis, value)?)
+    }
+
+    /// Runs every frame of a recording. It runs script code, so it isn't public.
+    pub(crate) fn play(&mut self, recording: Arc<Recording>) -> Result<(), Fault> {
+        // No frames are enough to find out whether the caller may run any.
+        self.ask_for_frames(0.0, 0)?;
+        let (step, frames) = (recording.step, recording.frames.try_into().unwrap_or(i64::MAX));
+        self.engine().replay(recording)?;
+        self.ask_for_frames(step, frames)
+    }
+
+    /// Replaces the world's seed, and starts the running machine's random stream again from it.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.engine().seed = seed;
+        self.registers().machine.seed(seed);
     }
 
     fn simulate(&mut self, name: &str, mut cue: Cue) -> Result<(), Fault> {
@@ -233,8 +257,7 @@ impl World {
         self.input().recorder.take().map(|(recording, _)| recording)
     }
 
-    /// Takes the input of the frames to come from a recording, and ignores the host's until it ends. Tick them by
-    /// [`World::next_replayed_step`].
+    /// Takes the input and the lengths of the frames to come from a recording, and ignores the host's until it ends.
     ///
     /// It fails if the recording names another seed than the world's, or has `set` or `send` lines.
     pub fn replay(&mut self, recording: impl Into<Arc<Recording>>) -> Result<(), Fault> {
@@ -243,6 +266,6 @@ impl World {
 
     /// The recorded length of the next frame, or `None` once the replay is over.
     pub fn next_replayed_step(&self) -> Option<f64> {
-        self.engine().next_replayed_step()
+        self.engine().stage.input.playback.as_ref().map(Playback::next_step)
     }
 }

@@ -27,6 +27,8 @@ pub enum Filter<'a> {
     Tag(&'a str),
     /// Those with a machine of this type.
     Machine(MachineType),
+    /// Those that hold a level: the one with this path, or any.
+    Level(Option<&'a str>),
 }
 
 impl Filter<'_> {
@@ -54,6 +56,9 @@ impl Engine {
             Filter::Name(name) => entity.name.as_str() == name,
             Filter::Tag(tag) => self.stage.details(entity.handle).tags.iter().any(|it| it == tag),
             Filter::Machine(machine) => entity.machine(machine.0).is_some(),
+            Filter::Level(path) => {
+                self.stage.details(entity.handle).level.as_ref().is_some_and(|own| path.is_none_or(|path| own == path))
+            }
         };
         fits && !self.is_leaving(entity, fuel)
     }
@@ -73,7 +78,8 @@ impl Engine {
             let name = Some(entity.name.as_str()).filter(|name| !name.is_empty()).map(Filter::Name);
             let tags = self.stage.details(entity.handle).tags.iter().map(|tag| Filter::Tag(tag));
             let machines = entity.each_machine().filter_map(|it| Some(MachineType(it.chart().machine?.0).filter()));
-            keys.extend(name.into_iter().chain(tags).chain(machines).map(Filter::key));
+            let level = self.stage.details(entity.handle).level.iter().flat_map(|path| [None, Some(path.as_str())]);
+            keys.extend(name.into_iter().chain(tags).chain(machines).chain(level.map(Filter::Level)).map(Filter::key));
             keys.iter().for_each(|&key| _ = labels.sets.entry(key).or_default().insert(index));
             labels.memberships += keys.len();
         }
@@ -129,6 +135,11 @@ impl Context<'_> {
             });
             kept.min_by_key(|inner| inner.serial).map(|inner| inner.handle)
         })
+    }
+
+    /// Whether the entity is alive and has a machine of this type.
+    pub fn has_machine(&mut self, entity: Handle, machine: MachineType) -> bool {
+        self.engine().entities.get(entity).is_some_and(|entity| entity.machine(machine.0).is_some())
     }
 
     /// The entity's `name`.

@@ -3,6 +3,7 @@
 mod found;
 mod input;
 mod labels;
+mod levels;
 mod saved;
 mod shapes;
 mod solid;
@@ -12,9 +13,11 @@ mod tree;
 
 pub use found::{Found, FoundMachine, FoundMachines, MachineType};
 pub use labels::Filter;
+pub use levels::Placement;
 use serde::{Deserialize, Serialize};
-pub use shapes::{Shape, VisibleShape};
+pub use shapes::VisibleShape;
 pub use space::RayHit;
+pub use versa_lang::level::Shape;
 use versa_lang::script::Name;
 
 use super::entities::{Entities, EntityRef};
@@ -49,6 +52,8 @@ pub(crate) struct Indexes {
     space: space::Space,
     labels: labels::Labels,
     spare: found::Spare,
+    /// For each file, whether its variables have been set; none if that holds for all.
+    started: Option<Vec<bool>>,
 }
 
 /// The records that an index has yet to look at again.

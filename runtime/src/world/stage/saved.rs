@@ -9,7 +9,11 @@ impl Engine {
     pub(in crate::world) fn restore_stage(&mut self, stage: Stage) -> Result<(), Fault> {
         let names = stage.details.iter().flat_map(|details| &details.tags).map(|tag| name_bytes(tag));
         heap::reserve(names.sum::<usize>() + stage.details.capacity() * size_of::<super::Details>())?;
-        stage.details.iter().filter_map(|details| details.shape).try_for_each(|shape| shape.validated().map(drop))?;
+        stage
+            .details
+            .iter()
+            .filter_map(|details| details.shape)
+            .try_for_each(|shape| super::shapes::valid(shape).map(drop))?;
         stage.input.validate()?;
         self.stage = stage;
         Ok(())

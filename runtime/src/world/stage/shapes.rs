@@ -1,22 +1,10 @@
 //! An entity's shape and colour.
 
 use glam::DVec4;
-use serde::{Deserialize, Serialize};
 
+use super::Shape;
 use crate::world::access::through_context;
 use crate::{Context, Fault, FaultKind, Handle, Transform, World};
-
-/// What an entity takes up, around its position and before its scale.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[allow(missing_docs, reason = "the fields are the script's parameters of the same names")]
-pub enum Shape {
-    /// It grows with the largest of the scales, and stays round.
-    Sphere { radius: f64 },
-    /// `size` is from side to side.
-    Box { size: [f64; 3] },
-    /// It stands along y, and `height` is from tip to tip. Its radius grows with the larger of the x and z scales.
-    Capsule { radius: f64, height: f64 },
-}
 
 /// Something for a renderer to draw.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,21 +19,8 @@ pub struct VisibleShape {
     pub color: DVec4,
 }
 
-impl Shape {
-    pub(super) fn validated(self) -> Result<Shape, Fault> {
-        let lengths = match self {
-            Shape::Sphere { radius } => [radius; 3],
-            Shape::Box { size } => size,
-            Shape::Capsule { radius, height } => [radius, height, 0.0],
-        };
-        match lengths.into_iter().find(|length| !(0.0..f64::INFINITY).contains(length)) {
-            None => Ok(self),
-            Some(length) => Err(Fault::new(
-                FaultKind::InvalidValue,
-                format_args!("a shape's size must be finite and not negative, and this is {length:?}"),
-            )),
-        }
-    }
+pub(super) fn valid(shape: Shape) -> Result<Shape, Fault> {
+    shape.validated().map_err(|cause| Fault::new(FaultKind::InvalidValue, cause))
 }
 
 impl Context<'_> {
@@ -56,7 +31,7 @@ impl Context<'_> {
 
     /// Gives the entity a shape in place of any that it had, or with `None` takes it away.
     pub fn set_shape(&mut self, entity: Handle, shape: Option<Shape>) -> Result<(), Fault> {
-        self.engine().details_mut(entity)?.shape = shape.map(Shape::validated).transpose()?;
+        self.engine().details_mut(entity)?.shape = shape.map(valid).transpose()?;
         self.engine().note_moved(entity);
         Ok(())
     }

@@ -5,6 +5,7 @@
 
 use glam::DVec3;
 
+use super::shapes::valid;
 use super::solid::{Ray, Solid};
 use super::transforms::STEP_WORK;
 use super::tree::{Bounds, Tree};
@@ -100,8 +101,10 @@ impl Engine {
     fn place(&mut self, entity: EntityRef, transform: &Transform) {
         let (space, index) = (&mut self.indexes.space, entity.handle.index());
         *grown(&mut space.changes.is_listed, index) = false;
-        space.points.set(index, Some(Bounds::around(transform.position, DVec3::ZERO)));
-        let solid = self.stage.details(entity.handle).shape.map(|shape| Solid::new(shape, transform));
+        // The entity that holds a level is nobody's neighbour.
+        let details = self.stage.details(entity.handle);
+        space.points.set(index, details.level.is_none().then(|| Bounds::around(transform.position, DVec3::ZERO)));
+        let solid = details.shape.map(|shape| Solid::new(shape, transform));
         solid.inspect(|&solid| *grown(&mut space.solids, index) = solid);
         space.shapes.set(index, solid.as_ref().map(Solid::bounds));
         space.followers.extend(self.entities.children(entity).map(|child| (child.handle, *transform)));
@@ -214,7 +217,7 @@ impl Context<'_> {
         except: Option<Handle>,
     ) -> Result<Found, Fault> {
         finite(transform.position)?;
-        let (engine, solid) = (self.engine(), Solid::new(shape.validated()?, &transform));
+        let (engine, solid) = (self.engine(), Solid::new(valid(shape)?, &transform));
         engine.update_space()?;
         let (bounds, mut found) = (solid.bounds(), engine.indexes.spare.found());
         engine.metered(|engine, fuel| {
@@ -242,7 +245,7 @@ impl Context<'_> {
         radius: f64,
     ) -> Result<Option<RayHit>, Fault> {
         let (origin, mut best) = (finite(origin)?, (length(distance, "a ray's length")?, u64::MAX));
-        Shape::Sphere { radius }.validated()?;
+        valid(Shape::Sphere { radius })?;
         let Some(direction) = finite(direction)?.try_normalize() else { return Ok(None) };
         let (engine, ray, mut first) = (self.engine(), Ray { origin, direction, radius }, None);
         engine.update_space()?;

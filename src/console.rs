@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 use versa_lang::diagnostic::{Diagnostic, Renderer};
 use versa_lang::source::{FileId, SourceFile, Span};
-use versa_runtime::{Event, Fault, FaultReport, Host, Level, Trace, Warning};
+use versa_runtime::{Fault, FaultReport, Host, Level, Trace, Warning};
 
 use crate::launch::Additions;
 
@@ -147,15 +147,7 @@ impl Host for Console {
             _ => format!("frame {frame}\n"),
         };
         let who = machine.map_or("main".into(), |(name, handle)| format!("{name}#{handle}"));
-        let what = match event {
-            Event::Spawn => "spawn",
-            Event::Enter => "enter",
-            Event::Exit => "exit",
-            Event::Transition => "transition",
-            Event::Send => "send",
-            Event::Receive => "receive",
-            Event::Destroy => "destroy",
-        };
+        let what = event.name();
         error(&format!("{heading}{}\n", format!("  {who:<14} {what:<10} {subject}").trim_end()));
     }
 }

@@ -8,7 +8,6 @@
 //! ```
 
 #![warn(missing_docs)]
-#![allow(dead_code, reason = "nothing listens to the probes yet")]
 
 // The macros name this crate, and the standard library uses them too.
 extern crate self as versa_runtime;
@@ -85,6 +84,7 @@ pub use versa_macros::interface;
 /// Makes the `pub` functions of an `impl` block callable from scripts: as `value.name(…)` if they have a receiver, and
 /// else as `Type.name(…)`. Each takes the options of [`function`] in `#[versa(…)]`, and `skip`.
 pub use versa_macros::methods;
+pub use world::debug;
 pub use world::stage::{Filter, Found, Placement, RayHit, Shape, VisibleShape};
 pub use world::{
     Arguments, Changes, Event, Handle, Host, Level, MachineInfo, ScriptFunction, Settings, Snapshot, Stdio, Stopped,

@@ -42,6 +42,7 @@ pub struct Program {
     identities: Vec<std::path::PathBuf>,
     /// Those of the project's `versa.toml`, if it was loaded from a disk.
     limits: Limits,
+    is_from_disk: bool,
     warnings: Vec<Diagnostic>,
     /// What it was compiled from, and whether for a host, so that a debugger can compile it again.
     pub(crate) origin: (Project, bool),
@@ -59,7 +60,20 @@ impl Program {
         let root = versa_lang::config::find_root(folder);
         project.load(&Disk, path.as_ref(), &[root.clone().unwrap_or_else(|| folder.into())]);
         let limits = root.map(|root| project.read_config(&Disk, &root).limits).unwrap_or_default();
-        Program::from_project(&project, registry).map(|program| Arc::new(Program { limits, ..program }))
+        Program::from_project(&project, registry)
+            .map(|program| Arc::new(Program { limits, is_from_disk: true, ..program }))
+    }
+
+    /// Reads and compiles the files of [`Program::load`] as they are now, for [`World::reload`].
+    pub fn load_again(&self) -> Result<Arc<Program>, Error> {
+        let first = self.origin.0.files.first().filter(|_| self.is_from_disk);
+        let first = first.ok_or_else(|| Fault::host("these scripts didn't come from `Program::load`"))?;
+        Program::load(&first.path, &self.registry)
+    }
+
+    /// The paths of its script files, for a game that watches them.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.origin.0.files.iter().map(|file| file.path.as_path())
     }
 
     /// Compiles a project, whose files may come from anywhere.
@@ -111,11 +125,16 @@ impl Program {
         Error::Script { text: report.render(&mut self.renderer()), report: Box::new(report) }
     }
 
-    /// The same scripts with probes. Every id of its checked program is the same.
-    pub(crate) fn with_probes(&self, probes: Probes) -> Result<Arc<Program>, Error> {
-        let (program, diagnostics) = Program::build(&self.origin.0, &self.registry, self.origin.1, Some(probes));
+    /// The same scripts with or without probes. Every id of its checked program is the same.
+    pub(crate) fn with_probes(&self, probes: Option<Probes>) -> Result<Arc<Program>, Error> {
+        let (program, diagnostics) = Program::build(&self.origin.0, &self.registry, self.origin.1, probes);
         let program = program.ok_or_else(|| compile_error(&self.origin.0, diagnostics))?;
-        Ok(Arc::new(Program { limits: self.limits, warnings: self.warnings.clone(), ..program }))
+        Ok(Arc::new(Program {
+            limits: self.limits,
+            is_from_disk: self.is_from_disk,
+            warnings: self.warnings.clone(),
+            ..program
+        }))
     }
 
     fn build(
@@ -138,6 +157,7 @@ impl Program {
         }
         let shapes = Shapes::new(&checked.types, registry);
         let mut compiled = compile(&checked, registry, &shapes, for_host, probes);
+        compiled.probes.iter_mut().for_each(|probes| probes.leave_room(&mut compiled.constants));
         let world = compiled.constants_start as usize + compiled.constants.slots.len();
         let sizes = compiled
             .routines
@@ -162,6 +182,7 @@ impl Program {
             catalogue: OnceLock::new(),
             identities,
             limits: Limits::default(),
+            is_from_disk: false,
             warnings: Vec::new(),
             origin: (project.clone(), for_host),
             checked,

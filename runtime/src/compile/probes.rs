@@ -23,8 +23,10 @@ pub(crate) struct Probes {
     pub pins: Vec<Pin>,
     /// The routines that other routines call. Rust starts the others.
     pub called: FxHashSet<RoutineId>,
+    /// The part of the constants that is left for those of an expression's program.
+    pub spare_constants: Range<u32>,
     /// How many of the statements know their locals' slots.
-    placed: usize,
+    pub placed: usize,
 }
 
 /// An executed node, as it is compiled at one place. A loop has one more for each way into a round.
@@ -59,6 +61,8 @@ pub(crate) struct Pin {
     pub body: BodyId,
     pub node: NodeId,
     pub input: u32,
+    /// The statement that was being compiled.
+    pub statement: u32,
     pub ty: Type,
     /// Its offset among the constants, if it is one and so has no probe.
     pub constant: Option<u32>,
@@ -98,6 +102,13 @@ impl Probes {
             Op::Call(callee) | Op::TailCall(callee, _) => Some(callee),
             _ => None,
         }));
+    }
+
+    /// An expression's program has nearly all of this one's constants, and some of its own.
+    pub fn leave_room(&mut self, constants: &mut super::Constants) {
+        let used = constants.slots.len();
+        constants.slots.resize(2 * used + 1024, 0);
+        self.spare_constants = used as u32..constants.slots.len() as u32;
     }
 
     /// The index of the statement that an instruction is part of.

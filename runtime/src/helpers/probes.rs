@@ -15,7 +15,7 @@ helpers! {
     fn probe_pin(site, registers, _, [value, ..]) {
         let engine = (*registers).engine;
         if let Some(observer) = (*engine).observer.clone() {
-            observer.pin(&mut *engine, site.number as usize, value, (*registers).top.sub(site.frame));
+            observer.pin(&mut *engine, site.number as usize, value);
         }
     }
 }

@@ -145,13 +145,24 @@ impl Shape {
 }
 
 /// The shape of each type of a program.
-pub(crate) struct Shapes(Vec<ShapeRef>);
+pub(crate) struct Shapes(
+    Vec<ShapeRef>,
+    /// How many of the first are another program's.
+    usize,
+);
 
 impl Shapes {
     pub fn new(types: &Types, registry: &crate::Registry) -> Shapes {
-        let shapes = Shapes(types.all().map(|_| ShapeRef(Box::leak(Box::<Shape>::default()).into())).collect());
-        let mut builder =
-            Builder { types, registry, shapes: &shapes, progress: vec![Progress::Untouched; shapes.0.len()] };
+        Shapes::extending(&Shapes(Vec::new(), 0), types, registry)
+    }
+
+    /// For types that start with those of `base`, which must outlive the result.
+    pub fn extending(base: &Shapes, types: &Types, registry: &crate::Registry) -> Shapes {
+        let own = types.all().skip(base.0.len()).map(|_| ShapeRef(Box::leak(Box::<Shape>::default()).into()));
+        let shapes = Shapes(base.0.iter().copied().chain(own).collect(), base.0.len());
+        let mut progress = vec![Progress::Done; base.0.len()];
+        progress.resize(shapes.0.len(), Progress::Untouched);
+        let mut builder = Builder { types, registry, shapes: &shapes, progress };
         // Starting from the structs boxes exactly the optionals through which one holds itself.
         let (records, others): (Vec<_>, Vec<_>) =
             types.all().partition(|&ty| matches!(types.kind(ty), TypeKind::Record(_)));
@@ -167,7 +178,7 @@ impl Shapes {
 impl Drop for Shapes {
     fn drop(&mut self) {
         // SAFETY: each was leaked from a box in `new`, and all who refer to them are gone.
-        self.0.iter().for_each(|shape| drop(unsafe { Box::from_raw(shape.0.as_ptr()) }));
+        self.0[self.1..].iter().for_each(|shape| drop(unsafe { Box::from_raw(shape.0.as_ptr()) }));
     }
 }
 

@@ -206,6 +206,11 @@ impl Engine {
         (registers.frame as u64, registers.real_delta)
     }
 
+    /// The world's block, which the offsets of file-level variables count from.
+    pub(super) fn block(&self) -> *const Slot {
+        self.block.0
+    }
+
     /// Whether no script code is under the run that is going on.
     pub(super) fn is_at_top(&self) -> bool {
         self.base == self.stack.0

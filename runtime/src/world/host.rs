@@ -120,6 +120,13 @@ impl Host for Stdio {
     }
 }
 
+impl Event {
+    /// What a trace calls it.
+    pub fn name(self) -> &'static str {
+        ["spawn", "enter", "exit", "transition", "send", "receive", "destroy"][self as usize]
+    }
+}
+
 impl Level {
     /// What the `versa` command calls it.
     pub fn name(self) -> &'static str {

@@ -6,6 +6,7 @@ mod access;
 mod calls;
 mod choosing;
 mod clock;
+pub mod debug;
 mod engine;
 mod entities;
 mod faults;

@@ -23,7 +23,7 @@ pub(crate) trait Observer {
 
     /// # Safety
     /// `value` must point to a valid value of the pin's type.
-    unsafe fn pin(&self, _engine: &mut Engine, _index: usize, _value: *const Slot, _frame: *const Slot) {}
+    unsafe fn pin(&self, _engine: &mut Engine, _index: usize, _value: *const Slot) {}
 
     /// Tells whether the host is to hear of it too.
     fn happening(&self, _engine: &mut Engine, _happening: Happening) -> bool {

@@ -142,7 +142,8 @@ impl Builder<'_, '_> {
         let Some((probes, body)) = probes.zip(self.active.id) else { return };
         let constant = (value.place.space == Space::Constant).then_some(value.place.offset);
         let number = probes.pins.len() as u64;
-        probes.pins.push(Pin { body, node, input: input as u32, ty: value.ty, constant });
+        let statement = probes.statements.len().saturating_sub(1) as u32;
+        probes.pins.push(Pin { body, node, statement, input: input as u32, ty: value.ty, constant });
         if constant.is_none() {
             let helper =
                 Helper { number, closure: Some(Arc::new(ProbeMark)), ..Helper::of(helpers::probe_pin, value.ty) };

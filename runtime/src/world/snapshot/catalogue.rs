@@ -88,7 +88,7 @@ impl Catalogue {
 
 impl Program {
     /// The fields of a host's object or component, as a struct.
-    pub(super) fn fields_of(&self, type_name: &str) -> Option<ShapeRef> {
+    pub(crate) fn fields_of(&self, type_name: &str) -> Option<ShapeRef> {
         let types = &self.checked.types;
         let TypeKind::Host(host) = types.kind(types.named(type_name)?) else { return None };
         Some(self.shapes.of(types.of_record(types[host].record)))

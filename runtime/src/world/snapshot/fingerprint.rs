@@ -62,7 +62,7 @@ fn describe(graph: &FlowGraph, to: &mut Sink) {
 }
 
 /// What a body uses, itself or through the functions, wires and constants that it names.
-pub(super) fn all_uses(program: &Checked, body: BodyId) -> (Vec<BodyId>, Vec<Dependency>) {
+pub(crate) fn all_uses(program: &Checked, body: BodyId) -> (Vec<BodyId>, Vec<Dependency>) {
     let (mut bodies, mut seen, mut uses) = (vec![body], FxHashSet::from_iter([body]), Vec::new());
     let mut next = 0;
     while let Some(&body) = bodies.get(next) {

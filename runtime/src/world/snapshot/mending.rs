@@ -40,7 +40,7 @@ impl Mend {
 impl Instance {
     /// Outermost first.
     #[inline]
-    pub(super) fn active_states(self) -> SmallVec<[StateIndex; 8]> {
+    pub(crate) fn active_states(self) -> SmallVec<[StateIndex; 8]> {
         fn add(machine: Instance, root: StateIndex, states: &mut SmallVec<[StateIndex; 8]>) {
             let chart = machine.chart();
             let mut path = SmallVec::<[StateIndex; 8]>::new();

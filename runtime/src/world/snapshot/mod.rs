@@ -27,6 +27,7 @@ use std::sync::Arc;
 
 pub(crate) use catalogue::Catalogue;
 pub use changes::Changes;
+pub(super) use fingerprint::all_uses;
 use outline::{Outline, TypeIndex};
 use read_world::Reading;
 use serde::{Deserialize, Serialize};
@@ -115,6 +116,13 @@ impl Snapshot {
     /// The same as JSON, with everything by its name.
     pub fn to_json(&self) -> Result<String, Fault> {
         json::write(self)
+    }
+
+    /// Gives back the spare room, for one that is to be kept, and tells its size.
+    pub(super) fn shrink(&mut self) -> usize {
+        self.world.shrink_to_fit();
+        self.parts.iter_mut().for_each(|part| part.value.shrink_to_fit());
+        self.size()
     }
 
     /// About how many bytes of memory it takes.

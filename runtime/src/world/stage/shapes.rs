@@ -3,6 +3,7 @@
 use glam::DVec4;
 
 use super::Shape;
+use crate::world::Engine;
 use crate::world::access::through_context;
 use crate::{Context, Fault, FaultKind, Handle, Transform, World};
 
@@ -61,26 +62,30 @@ impl Context<'_> {
     }
 }
 
+impl Engine {
+    pub(crate) fn visible_shapes(&mut self) -> Result<Vec<VisibleShape>, Fault> {
+        let tops = self.entities.indices().filter_map(|index| self.entities.by_index(index));
+        let tops = tops.filter(|&entity| self.entities.parent_of(entity).is_none());
+        let (mut pending, mut shapes): (Vec<_>, Vec<_>) = (tops.map(|top| (top, None)).collect(), Vec::new());
+        while let Some((entity, above)) = pending.pop() {
+            let super::Details { shape, color, is_visible, .. } = *self.stage.details(entity.handle);
+            if is_visible {
+                let own = self.transform(entity.handle)?;
+                let transform = above.map_or(own, |above: Transform| above.of_child(&own));
+                let visible = |shape| VisibleShape { entity: entity.handle, shape, transform, color: color.into() };
+                shapes.extend(shape.map(|shape| (entity.serial, visible(shape))));
+                pending.extend(self.entities.children(entity).map(|child| (child, Some(transform))));
+            }
+        }
+        shapes.sort_unstable_by_key(|(serial, _)| *serial);
+        Ok(shapes.into_iter().map(|(_, shape)| shape).collect())
+    }
+}
+
 impl World {
     /// The shapes that aren't hidden, in spawn order. It fails only if the game's own scene isn't lent.
     pub fn visible_shapes(&mut self) -> Result<Vec<VisibleShape>, Fault> {
-        self.enter(|engine| {
-            let tops = engine.entities.indices().filter_map(|index| engine.entities.by_index(index));
-            let tops = tops.filter(|&entity| engine.entities.parent_of(entity).is_none());
-            let (mut pending, mut shapes): (Vec<_>, Vec<_>) = (tops.map(|top| (top, None)).collect(), Vec::new());
-            while let Some((entity, above)) = pending.pop() {
-                let super::Details { shape, color, is_visible, .. } = *engine.stage.details(entity.handle);
-                if is_visible {
-                    let own = engine.transform(entity.handle)?;
-                    let transform = above.map_or(own, |above: Transform| above.of_child(&own));
-                    let visible = |shape| VisibleShape { entity: entity.handle, shape, transform, color: color.into() };
-                    shapes.extend(shape.map(|shape| (entity.serial, visible(shape))));
-                    pending.extend(engine.entities.children(entity).map(|child| (child, Some(transform))));
-                }
-            }
-            shapes.sort_unstable_by_key(|(serial, _)| *serial);
-            Ok(shapes.into_iter().map(|(_, shape)| shape).collect())
-        })
+        self.enter(Engine::visible_shapes)
     }
 
     through_context! {

@@ -1,12 +1,13 @@
 //! Standard output and standard error, and the host that writes a world's output to them.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::sync::{Arc, LazyLock};
 
 use versa_lang::diagnostic::{Diagnostic, Renderer};
 use versa_lang::source::{FileId, SourceFile, Span};
+use versa_runtime::debug::dap::Sender;
 use versa_runtime::{Fault, FaultReport, Host, Level, Trace, Warning};
 
 use crate::launch::Additions;
@@ -19,12 +20,25 @@ const MOST_REPEATS: usize = 3;
 
 thread_local! {
     static OUTPUT: RefCell<BufWriter<Stdout>> = RefCell::new(BufWriter::new(io::stdout()));
+    static EDITOR: OnceCell<Sender> = const { OnceCell::new() };
 }
 
 static IS_INTERACTIVE: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
 
+/// Sends lines and errors to a debugger's editor from now on, since standard output carries its protocol.
+pub fn redirect(to: Sender) {
+    EDITOR.with(|editor| _ = editor.set(to));
+}
+
+fn is_redirected(category: &str, text: &str, end: &str) -> bool {
+    EDITOR.with(|editor| editor.get().inspect(|editor| editor.output(category, &[text, end].concat())).is_some())
+}
+
 /// Writes a line to standard output.
 pub fn line(text: &str) {
+    if is_redirected("stdout", text, "\n") {
+        return;
+    }
     with_output(|output| {
         output.write_all(text.as_bytes())?;
         output.write_all(b"\n")?;
@@ -53,6 +67,9 @@ fn with_output(write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) {
 
 /// Writes to standard error, after all that has been written to standard output.
 pub fn error(text: &str) {
+    if is_redirected("stderr", text, "") {
+        return;
+    }
     flush();
     _ = io::stderr().write_all(text.as_bytes());
 }

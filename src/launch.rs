@@ -18,13 +18,19 @@ use crate::Failure;
 use crate::console::{self, Console};
 use crate::workspace::Workspace;
 
-/// The variable that holds the spawned machine, for the messages that follow.
-const SPAWNED: &str = "_machine_of_the_command_line";
+/// The variable that holds the spawned machine's entity, for the messages that follow and for a saved run.
+pub const SPAWNED: &str = "_machine_of_the_command_line";
 
 type Declaration = Item<Arc<FlowGraph>>;
 
 pub struct Request<'a> {
     pub machine: Option<&'a str>,
+    /// The machine that has been running, which stays the one if the file still has it.
+    pub preferred: Option<&'a str>,
+    /// Whether the world comes from a save, so that nothing is spawned.
+    pub is_resumed: bool,
+    /// Whether the warnings have been shown before.
+    pub is_quiet: bool,
     pub settings: &'a [(String, String)],
     pub deliveries: &'a [(u64, String)],
 }
@@ -40,7 +46,7 @@ pub enum Start {
     /// The bodies that spawn the machine and send it each of the request's messages.
     Machine {
         name: Name,
-        spawn: BodyId,
+        spawn: Option<BodyId>,
         deliveries: Vec<BodyId>,
     },
     /// The level's path, and the bodies that send each message to all its machines.
@@ -52,7 +58,7 @@ pub enum Start {
 
 /// The declarations that the command line adds to a file. Their spans lie past the file's end, one after another,
 /// so a fault's place tells which argument it is in.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Additions {
     file: FileId,
     end: usize,
@@ -116,7 +122,9 @@ pub fn new_world_with(program: &Arc<Program>, settings: Settings, host: impl Hos
 pub fn prepare(workspace: &mut Workspace, request: &Request) -> Result<Launch, Failure> {
     let registry = workspace.registry();
     let (program, diagnostics) = workspace.compile(&registry);
-    console::show_diagnostics(workspace.project.sources(), &diagnostics);
+    if !request.is_quiet || program.is_none() {
+        console::show_diagnostics(workspace.project.sources(), &diagnostics);
+    }
     let mut program = program.ok_or(Failure::Script)?;
     let checked = program.checked();
     let level = workspace.level_to_run(&registry, checked)?;
@@ -135,7 +143,10 @@ pub fn prepare(workspace: &mut Workspace, request: &Request) -> Result<Launch, F
     for (variable, value) in request.settings {
         set(items, &mut additions, checked, find_variable(checked, file, machine, variable)?, value)?;
     }
-    if let Some((name, machine)) = name.as_ref().zip(machine) {
+    if name.is_some() || request.is_resumed {
+        items.push(additions.parse(&format!("var {SPAWNED}: Entity?"), "--machine")?);
+    }
+    if let Some((name, machine)) = name.as_ref().zip(machine).filter(|_| !request.is_resumed) {
         let is_set = |parameter: &Name| request.settings.iter().any(|(name, _)| name == parameter);
         if let Some(missing) = checked[machine].parameters.iter().find(|it| it.default.is_none() && !is_set(&it.name)) {
             let parameter = &missing.name;
@@ -144,10 +155,9 @@ pub fn prepare(workspace: &mut Workspace, request: &Request) -> Result<Launch, F
             )));
         }
         let spawn = format!("spawn {name}()");
-        items.push(additions.parse(&format!("var {SPAWNED}: {name}?"), &spawn)?);
         items.push(additions.parse(&format!("test \"\" {{ {SPAWNED} = {spawn} }}"), &spawn)?);
     }
-    let receiver = name.as_ref().map_or("all".into(), |name| format!("({SPAWNED} as {name})"));
+    let receiver = name.as_ref().map_or("all".into(), |name| format!("({SPAWNED} as Entity as {name})"));
     for (frame, message) in request.deliveries {
         let send = format!("test \"\" {{ send {message} to {receiver} }}");
         items.push(additions.parse(&send, &format!("--send {frame}:{message}"))?);
@@ -163,7 +173,9 @@ pub fn prepare(workspace: &mut Workspace, request: &Request) -> Result<Launch, F
     let (earlier, sends) = module.tests.split_at(module.tests.len() - request.deliveries.len());
     let deliveries = sends.iter().map(|test| test.1).collect();
     let start = match (name, level) {
-        (Some(name), _) => Start::Machine { name, spawn: earlier[earlier.len() - 1].1, deliveries },
+        (Some(name), _) => {
+            Start::Machine { name, spawn: earlier.last().filter(|_| !request.is_resumed).map(|it| it.1), deliveries }
+        }
         (None, Some(path)) => Start::Level { path, deliveries },
         (None, None) => Start::Main(checked[module.main.expect("without a machine there is a `main`")].body),
     };
@@ -179,7 +191,8 @@ fn choose_machine(
 ) -> Result<Option<MachineId>, Failure> {
     let module = &checked.modules[file.0 as usize];
     let name = |machine: MachineId| checked[checked[machine].root].name.as_str();
-    let message = match (request.machine, module.main, module.machines.first()) {
+    let preferred = request.preferred.filter(|&wanted| module.machines.iter().any(|&it| name(it) == wanted));
+    let message = match (request.machine.or(preferred), module.main, module.machines.first()) {
         (Some(wanted), ..) => match module.machines.iter().find(|&&machine| name(machine) == wanted) {
             Some(&machine) => return Ok(Some(machine)),
             None => format!(
@@ -187,7 +200,7 @@ fn choose_machine(
                 choices(wanted, module.machines.iter().map(|&it| name(it)))
             ),
         },
-        (None, Some(_), _) if request.deliveries.is_empty() => return Ok(None),
+        (None, Some(_), _) if request.deliveries.is_empty() || request.is_resumed => return Ok(None),
         (None, Some(_), _) => {
             format!("--send needs a machine to send to, but `{path}` has a `main`; add --machine NAME")
         }

@@ -136,6 +136,11 @@ impl Workspace {
         Workspace { project, config, host, entries, levels, root, tops }
     }
 
+    /// The folder of the `versa.toml`.
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref()
+    }
+
     /// Where a script's assets are sought: under the project root, or with no `versa.toml` where its imports are.
     fn asset_roots(&self, file: FileId) -> Vec<PathBuf> {
         let folder = folder_of(&self.project.files[file.0 as usize].path);

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod convert;
+pub mod dap;
 pub mod fmt;
 pub mod lsp;
 pub mod registry;

@@ -1,15 +1,14 @@
+mod driver;
 mod recording;
+mod saving;
+mod watch;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
-use versa_runtime::{Settings, World};
+use versa_runtime::debug::Profiler;
 
-use self::recording::Tape;
-use crate::console::Console;
-use crate::launch::{self, Launch, Request, Start};
-use crate::workspace::Workspace;
-use crate::{Failure, Outcome, console};
+pub use self::driver::{Driver, Observer};
+use crate::{Failure, Outcome};
 
 /// Calls `main`, or else spawns a machine or loads a level and runs frames until it finishes
 #[derive(clap::Args)]
@@ -37,6 +36,14 @@ pub struct Arguments {
     /// Log states, transitions and messages to standard error, frame by frame
     #[arg(long)]
     trace: bool,
+    /// Reload the scripts whenever they are saved, keeping what runs
+    #[arg(long, conflicts_with = "record")]
+    pub watch: bool,
+    /// Show the time by machine, state and function on standard error when the run ends
+    #[arg(long)]
+    pub profile: bool,
+    #[command(flatten)]
+    saves: saving::Options,
     #[command(flatten)]
     log: crate::log::Options,
     #[command(flatten)]
@@ -62,88 +69,18 @@ fn delivery(text: &str) -> Result<(u64, String), String> {
     }
 }
 
-pub fn run(mut arguments: Arguments) -> Outcome {
-    arguments.log.apply();
-    let mut workspace = Workspace::load_one(&arguments.file)?;
-    arguments.deliveries.sort_by_key(|(frame, _)| *frame);
-    let mut tape = Tape::open(&mut arguments)?;
-    if let Some(((frame, message), frames)) = arguments.deliveries.last().zip(arguments.frames)
-        && *frame > frames
-    {
-        return Err(Failure::Usage(format!("`--send {frame}:{message}` comes too late for `--frames {frames}`")));
+pub fn run(arguments: Arguments) -> Outcome {
+    let (is_profiled, has_last_words) = (arguments.profile, arguments.profile || arguments.saves.save.is_some());
+    let mut driver = Driver::new(arguments)?;
+    if has_last_words {
+        saving::catch_interrupts();
     }
-    let request = Request {
-        machine: arguments.machine.as_deref(),
-        settings: &arguments.settings,
-        deliveries: &arguments.deliveries,
-    };
-    let Launch { program, start, additions } = launch::prepare(&mut workspace, &request)?;
-    let settings = Settings { limits: workspace.config.limits, seed: arguments.seed, trace: arguments.trace };
-    let host = Console::new(workspace.project.sources()).with_additions(additions);
-    let mut world = launch::new_world_with(&program, settings, host)?;
-    tape.start(&mut world)?;
-    world.start_each(&workspace.entries).map_err(|_| Failure::Script)?;
-    let outcome = play(&mut world, start, &arguments, &mut tape);
-    outcome.and(tape.save(&world))?;
-    let faults = world.fault_count();
+    if is_profiled {
+        let profiler = Profiler::attach(&mut driver.world).map_err(|error| Failure::Usage(error.to_string()))?;
+        driver.observer = Observer::Profiler(profiler);
+    }
+    let outcome = driver.run();
     // The process is about to end, so freeing a large world would be wasted time.
-    std::mem::forget(world);
-    if faults == 0 { Ok(()) } else { Err(Failure::Script) }
-}
-
-fn play(world: &mut World, start: Start, arguments: &Arguments, tape: &mut Tape) -> Outcome {
-    match start {
-        Start::Main(main) => {
-            if arguments.recordings.replay.is_none() && (arguments.frames.is_some() || arguments.dt.is_some()) {
-                console::error("note: `main` runs its own frames with `tick`, so --frames and --dt have no effect\n");
-            }
-            _ = world.run(main);
-        }
-        Start::Machine { name, spawn, deliveries } => {
-            let earlier: Vec<_> = world.machines().map(|machine| machine.handle).collect();
-            world.run(spawn).map_err(|_| Failure::Script)?;
-            let spawned = world.machines().find(|machine| machine.name == name && !earlier.contains(&machine.handle));
-            if let Some(handle) = spawned.map(|machine| machine.handle) {
-                run_frames(world, Some(handle), arguments, &deliveries, tape)?;
-            }
-        }
-        Start::Level { path, deliveries } => {
-            world.load_level(&path).map_err(|fault| {
-                console::error(&format!("error[{}]: {fault}\n", fault.kind().code()));
-                Failure::Script
-            })?;
-            run_frames(world, None, arguments, &deliveries, tape)?;
-        }
-    }
-    Ok(())
-}
-
-/// Runs frames for as long as the machine runs, or with none given, any.
-fn run_frames(
-    world: &mut World,
-    machine: Option<versa_runtime::Handle>,
-    arguments: &Arguments,
-    deliveries: &[versa_lang::check::BodyId],
-    tape: &mut Tape,
-) -> Outcome {
-    let (mut seconds, start) = (arguments.dt.unwrap_or(1.0 / 60.0), Instant::now());
-    let mut deliveries = arguments.deliveries.iter().map(|(frame, _)| *frame).zip(deliveries).peekable();
-    for frame in 1..=arguments.frames.unwrap_or(u64::MAX) {
-        let watched = world.machines().find(|it| machine.map_or(!it.finished && !it.failed, |own| it.handle == own));
-        if world.has_quit() || watched.is_none_or(|it| it.finished || it.failed) {
-            break;
-        }
-        if arguments.frames.is_none() {
-            console::flush();
-            let due = Duration::try_from_secs_f64(seconds * frame as f64).unwrap_or(Duration::MAX);
-            std::thread::sleep(due.saturating_sub(start.elapsed()));
-        }
-        while let Some((_, &send)) = deliveries.next_if(|(due, _)| *due <= frame) {
-            world.run(send).map_err(|_| Failure::Script)?;
-        }
-        seconds = world.next_replayed_step().unwrap_or(seconds);
-        world.tick(seconds).map_err(|fault| Failure::Usage(fault.to_string()))?;
-        tape.save_if_due(world)?;
-    }
-    Ok(())
+    std::mem::forget(driver);
+    outcome
 }

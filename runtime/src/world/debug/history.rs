@@ -26,7 +26,7 @@ impl Default for HistoryLimits {
 
 #[derive(Default)]
 pub(super) struct History {
-    pub limits: HistoryLimits,
+    limits: HistoryLimits,
     entries: VecDeque<Entry>,
     /// How many entries have been dropped from the front.
     forgotten: u64,
@@ -81,6 +81,17 @@ impl History {
         self.entries.front().map_or(now, |entry| entry.frame)..=last
     }
 
+    pub fn limit(&mut self, limits: HistoryLimits) {
+        self.limits = limits;
+        self.keep_within(limits.bytes, limits.frames);
+    }
+
+    fn keep_within(&mut self, bytes: usize, entries: usize) {
+        while !self.is_empty() && (self.bytes > bytes || self.entries.len() > entries) {
+            self.forget_oldest();
+        }
+    }
+
     pub fn forget_future(&mut self, keeps_current: bool) {
         let kept = (self.cursor + usize::from(keeps_current)).min(self.entries.len());
         self.bytes -= self.entries.drain(kept..).map(|entry| entry.bytes).sum::<usize>();
@@ -91,14 +102,17 @@ impl History {
         (self.forgotten, self.cursor) = (self.forgotten + 1, self.cursor.saturating_sub(1));
     }
 
-    /// Adds the cursor's entry. A gap would make the older ones mislead, so they go if it can't be had.
+    /// Adds the cursor's entry. A gap would make the older ones mislead, so they go if it can't be had, and
+    /// when the world starts afresh.
     fn record(&mut self, entry: Result<Entry, String>) {
         self.forget_future(false);
         let too_large = || "one snapshot of this world is larger than the limit on the history".to_owned();
         let entry = entry.and_then(|it| if it.bytes > self.limits.bytes { Err(too_large()) } else { Ok(it) });
-        let (room, frames) = entry.as_ref().map_or((0, 0), |it| (self.limits.bytes - it.bytes, self.limits.frames));
-        while !self.is_empty() && (self.bytes > room || self.entries.len() >= frames) {
-            self.forget_oldest();
+        match &entry {
+            Ok(entry) if entry.next != Next::StartUp => {
+                self.keep_within(self.limits.bytes - entry.bytes, self.limits.frames - 1)
+            }
+            _ => self.keep_within(0, 0),
         }
         self.obstacle = entry.as_ref().err().cloned();
         self.bytes += entry.as_ref().map_or(0, |entry| entry.bytes);
@@ -150,7 +164,7 @@ impl<S: Any + Clone> Game<'_, S> {
         if !matches!(self.session.borrow().mode, Mode::Detached) {
             self.record(seconds.map_or(Next::StartUp, Next::Frame));
             let session = &mut *self.session.borrow_mut();
-            session.recorder.forget_after((session.history.serial(), 0));
+            session.recorder.forget_after((if seconds.is_some() { session.history.serial() } else { 0 }, 0));
             session.recorder.forget_the_dead(self.world.engine());
         }
         self.run(seconds);
@@ -172,7 +186,12 @@ impl<S: Any + Clone> Game<'_, S> {
         if session.journey.is_some() {
             return;
         }
-        session.history.cursor += usize::from(!session.history.is_empty());
+        let history = &mut session.history;
+        if history.is_empty() {
+            history.forgotten += 1
+        } else {
+            history.cursor += 1
+        }
         session.start_run();
         // A replay can miss its place if the scripts have been edited.
         if let Mode::ToFrameEnd(stop) | Mode::Replaying(_, stop) = &session.mode {
@@ -181,10 +200,13 @@ impl<S: Any + Clone> Game<'_, S> {
         }
     }
 
-    /// A journey may end at a stop from which the next one starts.
-    pub fn travel(&mut self) {
+    /// Tells whether there was a journey to make. One may end at a stop from which the next starts.
+    pub fn travel(&mut self) -> bool {
+        let has_journey = self.session.borrow().journey.is_some();
         loop {
-            let Some(journey) = self.session.borrow_mut().journey.take() else { return };
+            let panic = self.session.borrow_mut().panic.take();
+            panic.into_iter().for_each(|panic| std::panic::resume_unwind(panic));
+            let Some(journey) = self.session.borrow_mut().journey.take() else { return has_journey };
             if let Err(cause) = self.make_journey(journey) {
                 self.session.borrow_mut().say(&format!("can't go back: {cause}"));
                 self.hold(Stop::Frame);

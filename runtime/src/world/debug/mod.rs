@@ -160,7 +160,7 @@ impl Debugger {
 
     /// Sets how much of the past is kept for going back.
     pub fn limit_history(&mut self, limits: HistoryLimits) {
-        self.session.borrow_mut().history.limits = limits;
+        self.session.borrow_mut().history.limit(limits);
     }
 
     /// Looks at the world between frames, as the frontend does.
@@ -198,15 +198,24 @@ impl Debugger {
         seconds: Option<f64>,
         mut work: impl FnMut(&mut World, &mut S, Option<f64>),
     ) -> bool {
+        if !self.serve(world, state, &mut work) {
+            return false;
+        }
+        let mut game = Game { session: &self.session, world, state, work: &mut work };
+        game.run_anew(seconds);
+        !game.travel()
+    }
+
+    /// Lets the frontend look at the world and take it to another time, as [`Debugger::run`] does before its frame.
+    /// Tells whether a frame may run. A game that has paused by itself calls this to keep an editor answered.
+    pub fn serve<S: Any + Clone>(
+        &mut self,
+        world: &mut World,
+        state: &mut S,
+        mut work: impl FnMut(&mut World, &mut S, Option<f64>),
+    ) -> bool {
         let mut game = Game { session: &self.session, world, state, work: &mut work };
         game.serve();
-        let is_due = { !self.is_holding() && self.session.borrow().journey.is_none() };
-        if is_due {
-            game.run_anew(seconds);
-        }
-        let has_run = is_due && self.session.borrow().journey.is_none();
-        game.travel();
-        let panic = self.session.borrow_mut().panic.take();
-        panic.map_or(has_run, |panic| std::panic::resume_unwind(panic))
+        !game.travel() && !self.is_holding()
     }
 }

@@ -108,9 +108,7 @@ impl Profiler {
     /// Times the scripts that `work` runs, such as in one frame.
     pub fn measure<R>(&mut self, world: &mut World, work: impl FnOnce(&mut World) -> R) -> R {
         let mut clock = self.0.borrow_mut();
-        if !Arc::ptr_eq(&clock.program, world.program())
-            && world.program().with_probes(Some(Probes::new(false))).and_then(|it| world.reload(it)).is_ok()
-        {
+        if !Arc::ptr_eq(&clock.program, world.program()) {
             clock.add_up();
             clock.program = world.program().clone();
         }

@@ -145,17 +145,15 @@ impl Session {
         self.muted.take().into_iter().for_each(|host| engine.host = host);
     }
 
-    /// Gives probes to a program that the world has been reloaded with, and finds everything in it anew.
+    /// Finds everything anew in a program that the world has been reloaded with.
     pub fn follow_reload(&mut self, world: &mut World) {
         if Arc::ptr_eq(world.program(), &self.program) {
             return;
         }
         world.enter(|_| self.parts.clear());
-        let probed = world.program().with_probes(Some(Probes::new(true)));
-        if let Err(error) = probed.and_then(|program| world.reload(program)) {
-            self.say(&format!("the debugger can't follow the reload: {error}"));
-            self.mode = Mode::Detached;
-            self.stop = None;
+        if world.engine().observer.is_none() {
+            self.say("the game has replaced the world that was being debugged");
+            (self.mode, self.stop) = (Mode::Detached, None);
             return;
         }
         let old = std::mem::replace(&mut self.program, world.program().clone());

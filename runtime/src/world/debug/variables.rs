@@ -228,7 +228,8 @@ impl Inspector<'_> {
     /// A state's counted variables are valid even while it isn't active, and others can't do harm.
     fn declared(&mut self, holder: &Holder, id: VariableId, in_machine: Option<*mut Slot>) -> Option<Variable> {
         let program = self.engine.program();
-        let variable = Some(&program.checked[id]).filter(|it| it.kind != VariableRole::Wire)?;
+        let variable = Some(&program.checked[id])
+            .filter(|it| it.kind != VariableRole::Wire && program.is_written(it.location.file, it.location.span))?;
         let in_world = program.compiled.world_offsets.get(&id).map(|&at| self.engine.block().wrapping_add(at as usize));
         let at = in_world.or(in_machine.map(<*mut _>::cast_const))?;
         let path =

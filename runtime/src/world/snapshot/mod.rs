@@ -145,6 +145,12 @@ impl World {
 
     /// Goes on with other scripts, keeping all that they still have a name for. On an error the old ones go on.
     pub fn reload(&mut self, program: Arc<Program>) -> Result<Changes, Error> {
+        // A debugger or a profiler needs its probes in the new scripts too.
+        let probes = self.program().compiled.probes.as_ref().filter(|_| self.engine().observer.is_some());
+        let program = match probes {
+            Some(probes) => program.with_probes(Some(crate::compile::probes::Probes::new(probes.has_pins)))?,
+            None => program,
+        };
         let (snapshot, carried) = self.enter(|engine| Writing::new(engine, Purpose::Reload).world())?;
         self.replace(program, &snapshot, Purpose::Reload, &carried)
     }

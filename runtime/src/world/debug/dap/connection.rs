@@ -166,6 +166,16 @@ impl Connection {
         Ok(Some(Connection { opening, sender, initialize, requests }))
     }
 
+    /// After a refusal: refuses all else too, until the editor disconnects.
+    pub fn wait_for_end(self) {
+        for request in &self.requests {
+            if request.command == "disconnect" {
+                return self.sender.respond(&request, Ok(json!({})));
+            }
+            self.sender.respond(&request, Err("nothing is running".into()));
+        }
+    }
+
     /// Passes the session on to a game's [`DebugServer`](super::DebugServer) on this computer, until either side ends it.
     pub fn forward(self, port: u16) {
         let connected = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).and_then(|game| {

@@ -1,0 +1,72 @@
+//! `--save` and `--load`, and ending a run in good order at a signal.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use versa_runtime::{Snapshot, World};
+
+use super::watch::is_source;
+use crate::{Failure, Outcome, console, output};
+
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+#[derive(clap::Args)]
+#[group(id = "saves")]
+pub struct Options {
+    /// Write the world to a file when the run ends: as JSON if its name ends in .json, and else in binary
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    /// Go on from a saved world; --frames then counts further frames
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "replay"])]
+    pub load: Option<PathBuf>,
+}
+
+/// From now on Ctrl-C ends the run after its frame. A second one ends the process, should the frame never end.
+pub fn catch_interrupts() {
+    // Without a handler the run works all the same, and only an interrupted one is lost.
+    _ = ctrlc::set_handler(|| {
+        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    });
+}
+
+pub fn is_interrupted() -> bool {
+    IS_INTERRUPTED.load(Ordering::Relaxed)
+}
+
+fn refuse(path: &Path, what: &str, cause: impl std::fmt::Display) -> Failure {
+    console::error(&format!("error: can't {what} `{}`: {cause}\n", path.display()));
+    Failure::Script
+}
+
+impl Options {
+    pub fn is_given(&self) -> bool {
+        self.save.is_some() || self.load.is_some()
+    }
+
+    /// Gives the world to load. A place that can't be saved to is refused before the run, which would be lost.
+    pub fn open(&self) -> Result<Option<Snapshot>, Failure> {
+        if let Some(path) = &self.save {
+            let has_folder = std::path::absolute(path).is_ok_and(|path| path.parent().is_some_and(Path::is_dir));
+            let problem = match () {
+                () if is_source(path) => Some("that is the name of a script, a level or the settings"),
+                () if path.is_dir() => Some("it is a folder"),
+                () => (!has_folder).then_some("its folder isn't there"),
+            };
+            problem.map_or(Ok(()), |it| Err(Failure::Usage(format!("can't save to `{}`: {it}", path.display()))))?;
+        }
+        let Some(path) = &self.load else { return Ok(None) };
+        let bytes =
+            std::fs::read(path).map_err(|error| Failure::Usage(format!("can't read `{}`: {error}", path.display())))?;
+        Snapshot::from_bytes(&bytes).map(Some).map_err(|fault| refuse(path, "load", fault))
+    }
+
+    pub fn write(&self, world: &mut World) -> Outcome {
+        let Some(path) = &self.save else { return Ok(()) };
+        let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+        let bytes =
+            world.save().and_then(|it| if is_json { it.to_json().map(String::into_bytes) } else { Ok(it.to_bytes()) });
+        output::replace(path, &bytes.map_err(|fault| refuse(path, "write", fault))?)
+    }
+}

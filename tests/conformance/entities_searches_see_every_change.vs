@@ -32,7 +32,7 @@ fn main() {
     mover.jump(vec3(30, 0, 0))
     let rider = spawn Entity(name: "rider", position: vec3(5, 0, 0))
     print("{at(30)}|{at(5)}")
-    rider.parent = mover
+    rider.parent = Mover.find("mover")
     print(at(35))
     mover.scale *= 2
     print(at(40))

@@ -233,10 +233,14 @@ impl Writer<'_> {
             Relay { .. } => self.list(inputs),
             Send { to: Receiver::Target, .. } | Spawn { on: true, .. } => {
                 let (arguments, receiver) = inputs.split_at(inputs.len() - 1);
-                let word = if matches!(node.kind, Send { .. }) { "to" } else { "on" };
-                format!("{title}({}) {word} {}", self.list(arguments), self.list(receiver))
+                match &node.kind {
+                    Send { .. } if arguments.is_empty() => format!("{title} to {}", self.list(receiver)),
+                    Send { .. } => format!("{title}({}) to {}", self.list(arguments), self.list(receiver)),
+                    _ => format!("{title}({}) on {}", self.list(arguments), self.list(receiver)),
+                }
             }
             Send { .. } if inputs.is_empty() => title,
+            Send { message, to: Receiver::All } => format!("send {message}({}) to all", self.list(inputs)),
             Call { .. } | Spawn { .. } | Send { .. } | Custom(_) => format!("{title}({})", self.list(inputs)),
             Local { .. } | IfLet if !inputs.is_empty() => format!("{title} {} = {}", names(), self.list(inputs)),
             Local { .. } => format!("{title} {}", names()),

@@ -6,7 +6,7 @@ use toml::de::{DeTable, DeValue};
 use super::*;
 use crate::assets::normalise;
 
-const VERSION: i64 = 1;
+pub(super) const VERSION: i64 = 1;
 
 /// A value in a file.
 #[derive(Clone, Copy)]

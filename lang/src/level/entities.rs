@@ -10,13 +10,15 @@ const KEYS: [&str; 12] = [
     "visible",
 ];
 
-impl PlannedEntity {
-    fn new() -> PlannedEntity {
+impl Default for PlannedEntity {
+    fn default() -> PlannedEntity {
         let (name, parent, position, tags, shape, color, parts) = Default::default();
         let (rotation, scale) = (Rotation::Quaternion([0.0, 0.0, 0.0, 1.0]), [1.0; 3]);
         PlannedEntity { name, parent, position, rotation, scale, tags, shape, color, is_visible: true, parts }
     }
+}
 
+impl PlannedEntity {
     /// A copy for a plan in which its template's entities start at `first`.
     fn shifted(&self, first: usize) -> PlannedEntity {
         let mut copy = self.clone();
@@ -65,7 +67,7 @@ impl Planner<'_> {
             }
             match template {
                 Some(template) => all.entities.extend(template.entities.iter().map(|it| it.shifted(first))),
-                None => all.entities.push(PlannedEntity::new()),
+                None => all.entities.push(PlannedEntity::default()),
             }
             let index = (first..all.entities.len()).find(|&index| all.entities[index].parent.is_none())?;
             all.entities[index].name = entity.key.into();

@@ -6,12 +6,14 @@ mod document;
 mod entities;
 mod order;
 mod values;
+mod write;
 
 use std::sync::Arc;
 
 pub use document::{Needs, needs};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+pub use write::write;
 
 use crate::assets::AssetLiteral;
 use crate::check::{Checked, RecordId};
@@ -116,7 +118,7 @@ pub struct Part {
     pub location: Location,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rotation {
     Quaternion([f64; 4]),
     /// Yaw, pitch and roll.

@@ -85,6 +85,8 @@ impl Planner<'_> {
         }
         let parts: [f64; 4] = self.floats(node)?;
         match parts.iter().map(|part| part * part).sum::<f64>().sqrt() {
+            // Dividing again and again would change the last digits of a file each time that it is loaded and written.
+            length if (length - 1.0).abs() < 1e-12 => Some(Rotation::Quaternion(parts)),
             length if length.is_normal() => Some(Rotation::Quaternion(parts.map(|part| part / length))),
             _ => self.report(&node.at(), "this quaternion is no rotation", "write degrees, as in `{ yaw = 90 }`"),
         }

@@ -68,6 +68,9 @@ impl Types {
         match self.inside_optional(to) {
             _ if from == to => Some(unwrapped(Step::Keep)),
             Some(_) if from == Type::NONE => Some(unwrapped(Step::Empty)),
+            Some(Type::ENTITY) if self.inside_optional(from).is_some_and(|inner| self.is_handle(inner)) => {
+                Some(unwrapped(Step::Keep))
+            }
             Some(inner) => self.step(from, inner).map(|step| Conversion { step, wraps: true }),
             None => self.step(from, to).map(unwrapped),
         }

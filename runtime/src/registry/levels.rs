@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use versa_lang::assets::AssetLiteral;
 use versa_lang::check::Checked;
 use versa_lang::diagnostic::Diagnostic;
@@ -55,7 +55,17 @@ impl Levels<'_> {
         }
     }
 
-    /// The same, for use by a script whose program has just the files that are `imported`, if that is given.
+    /// The path by which a level names a script.
+    pub(crate) fn path_of(&self, file: FileId) -> String {
+        let identity = &self.identities[file.0 as usize];
+        let parts: Vec<_> = identity.iter().map(|part| part.to_string_lossy()).collect();
+        let leads_to_it =
+            |path: &String| self.registry.file(path).is_ok_and(|it| it.on_disk().as_ref() == Some(identity));
+        let from_root = (0..parts.len()).map(|first| parts[first..].join("/")).find(leads_to_it);
+        from_root.unwrap_or_else(|| parts[if identity.is_relative() { 0 } else { parts.len() - 1 }..].join("/"))
+    }
+
+    /// A plan for use by a script whose program has just the files that are `imported`, if that is given.
     pub(crate) fn usable_plan(&self, path: &str, imported: Option<&[bool]>) -> Result<Arc<Plan>, Faults> {
         let plan = self.plan(path)?;
         let absent = plan.scripts.iter().filter(|(file, ..)| imported.is_some_and(|it| !it[file.0 as usize]));
@@ -80,18 +90,15 @@ impl Levels<'_> {
         Ok(())
     }
 
-    /// An error for each of these that is a level or template that its script couldn't load.
+    /// An error where a script first names a level or template that it couldn't load.
     pub fn check_literals<'l>(&self, literals: impl IntoIterator<Item = &'l AssetLiteral>) -> Vec<Diagnostic> {
-        let mut causes = FxHashMap::default();
+        let mut seen = FxHashSet::default();
         let check = |literal: &'l AssetLiteral| {
-            let cause = causes.entry((literal.location.file, &literal.path)).or_insert_with(|| {
-                let imported = self.program.imported_by(&[literal.location.file]);
-                let plan = self.usable_plan(&literal.path, Some(&imported));
-                plan.and_then(|plan| self.check_from(plan, Some(&imported))).err()
-            });
-            cause
-                .as_ref()
-                .map(|cause| literal.diagnostic(cause).help("`versa check` on that file shows all its faults"))
+            seen.insert((literal.location.file, &literal.path)).then_some(())?;
+            let imported = self.program.imported_by(&[literal.location.file]);
+            let plan = self.usable_plan(&literal.path, Some(&imported));
+            let cause = plan.and_then(|plan| self.check_from(plan, Some(&imported))).err()?;
+            Some(literal.diagnostic(cause).help("`versa check` on that file shows all its faults"))
         };
         literals.into_iter().filter(|it| is_level(it)).filter_map(check).collect()
     }

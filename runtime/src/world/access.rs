@@ -124,7 +124,7 @@ impl World {
         })
     }
 
-    fn component_named(&self, name: &str) -> Result<crate::ComponentType, Fault> {
+    pub(super) fn component_named(&self, name: &str) -> Result<crate::ComponentType, Fault> {
         let found = self.engine().program().registry.find_type(name).and_then(|(_, runtime)| runtime.component);
         found.ok_or_else(|| Fault::new(FaultKind::InvalidUse, format_args!("`{name}` is not a registered component")))
     }

@@ -100,3 +100,27 @@ fn a_level_that_fails_says_where_and_leaves_nothing() {
     insta::assert_snapshot!(paths.map(|path| world.load_level(path).unwrap_err().to_string()).join("\n"));
     assert_eq!(world.find(Filter::All).unwrap(), None);
 }
+
+#[test]
+fn a_level_that_is_written_loads_as_the_same_level() {
+    let script = "struct Stop { at: vec2, wait_for: Entity? }\n\
+        machine Cart(stops: [Stop], marks: {Entity: bool}, cargo: Item, sound: Sound, note: any) {}\nmachine Idle {}";
+    let by_hand = "format = 'versa-level'\nversion = 1\nscripts = ['game.vs']\n\
+        [entity.a]\ntemplate = 'dog.template'\nrotation.yaw = 50\nIdle = {}\n\
+        [entity.'b \"2\"']\ntemplate = 'dog.template'\ncapsule = { radius = 1, height = 3 }\ncolor = 'gold'\n\
+        [entity.tail_2]\nname = ''\ntags = ['x']\nvisible = false\nscale = 2\nCart.marks = { a = true }\n\
+        Cart.stops = [{ at = [1, inf] }, { at = [0, 1e30], wait_for = 'a' }]\n\
+        Cart.cargo.name = \"a\\nb\"\nCart.sound = 'a.ogg'\nCart.note = { z = 1, a = [2.0] }";
+    let written_again = |text: &str| {
+        let files = [("a.level", text), ("dog.template", DOG)].map(|(path, text)| (path.to_owned(), text.into()));
+        let program = Program::from_text("game.vs", script, registry().files(HashMap::from(files))).unwrap();
+        let (mut world, _) = world_of(&program);
+        let level = world.load_level("a.level").unwrap();
+        let cart = world.find(Filter::Tag("x")).unwrap().unwrap();
+        assert!(world.template_text(cart).unwrap_err().message().contains("in `stops`: in `wait_for`: this handle"));
+        world.level_text(level).unwrap()
+    };
+    let text = written_again(by_hand);
+    assert_eq!(written_again(&text), text);
+    insta::assert_snapshot!(text);
+}

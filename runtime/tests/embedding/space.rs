@@ -138,3 +138,13 @@ machine Scene {
     assert_eq!((wheel.transform.position, wheel.transform.scale), (DVec3::X * 12.0, DVec3::splat(2.0)));
     assert_eq!((world.name(cart.entity).unwrap().as_str(), cart.color), ("cart", DVec4::ONE));
 }
+
+#[test]
+fn a_clone_is_found_like_its_original() {
+    let (mut world, _) = world_of(&program(""));
+    let original = world.spawn_entity().unwrap();
+    world.set_name(original, "twin").unwrap();
+    assert_eq!(world.find_all(Filter::Name("twin")).unwrap().iter().len(), 1);
+    let clone = world.clone_entity(original).unwrap();
+    assert!(world.find_all(Filter::Name("twin")).unwrap().iter().eq([original, clone]));
+}

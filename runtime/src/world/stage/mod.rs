@@ -3,6 +3,7 @@
 mod found;
 mod input;
 mod labels;
+mod level_text;
 mod levels;
 mod saved;
 mod shapes;

@@ -21,11 +21,11 @@ impl Engine {
 
     /// Gives a clone the tags and the shape of its original.
     pub(in crate::world) fn copy_details(&mut self, original: Handle, clone: Handle) -> Result<(), Fault> {
+        self.note_labelled(clone);
+        self.note_moved(clone);
         let Some(details) = self.stage.details.get(original.index() as usize).cloned() else { return Ok(()) };
         heap::reserve(details.tags.iter().map(|tag| name_bytes(tag)).sum())?;
         *self.details_mut(clone)? = super::Details { level: None, ..details };
-        self.note_labelled(clone);
-        self.note_moved(clone);
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { convertScript } from './convert';
-import { GraphPanels } from './graph/panels';
+import { GraphEditors } from './graph/editors';
+import { showText } from './graph/text';
 import { showProblem } from './problem';
 import { PATH_SETTING, Program } from './program';
 import { runScript, taskProvider } from './run';
@@ -16,7 +17,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const files = new ScriptFiles();
   const languageServer = (server = new Server(program, log));
   const testing = new TestingView(languageServer, program, files);
-  const graphs = new GraphPanels(context.extensionUri, program, files);
+  const graphs = new GraphEditors(context.extensionUri, languageServer);
 
   context.subscriptions.push(
     log,
@@ -27,7 +28,9 @@ export function activate(context: vscode.ExtensionContext): void {
     graphs,
     scriptCommand('versa.run', (script, machine) => runScript(program, files, script, machine)),
     scriptCommand('versa.test', (script, name) => testing.run(script, name)),
-    scriptCommand('versa.showGraph', (script, name) => graphs.show(script, name)),
+    scriptCommand('versa.showGraph', (script, address) => graphs.showBeside(script, address)),
+    scriptCommand('versa.openGraph', (script) => graphs.open(script)),
+    scriptCommand('versa.showText', showText),
     scriptCommand('versa.convert', (script) => convertScript(program, files, script)),
     vscode.commands.registerCommand('versa.restartServer', () => languageServer.restart()),
     vscode.commands.registerCommand('versa.showLog', () => log.show()),

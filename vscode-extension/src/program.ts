@@ -25,7 +25,6 @@ const VERSION_TIMEOUT_MS = 60_000;
 export interface Call {
   args: string[];
   folder: string;
-  input?: string;
   /** Ends the process. */
   signal?: AbortSignal;
 }
@@ -71,11 +70,14 @@ export class Program implements vscode.Disposable {
   }
 
   /** Hands over each line of standard output as it comes. */
-  async stream({ args, folder, input, signal }: Call, onLine: (line: string) => void): Promise<Ending> {
-    const child = spawn(await this.find(), args, { cwd: folder, signal, stdio: 'pipe', windowsHide: true });
+  async stream({ args, folder, signal }: Call, onLine: (line: string) => void): Promise<Ending> {
+    const child = spawn(await this.find(), args, {
+      cwd: folder,
+      signal,
+      stdio: ['ignore', 'pipe', 'pipe'],
+      windowsHide: true,
+    });
     this.running.add(child.once('close', () => this.running.delete(child)));
-    // A process that ends before it has read its input says why on standard error.
-    child.stdin.on('error', () => undefined).end(input);
     readline.createInterface(child.stdout).on('line', onLine);
     const [complaint] = await Promise.all([text(child.stderr), once(child, 'close')]);
     if (complaint) this.log.debug(`versa ${args.join(' ')}\n${complaint}`);
@@ -103,11 +105,8 @@ export class Program implements vscode.Disposable {
 }
 
 /** A call that failed. The message is the first line of its report. */
-export class Failure extends Problem {
-  constructor(
-    readonly report: string,
-    log: vscode.LogOutputChannel,
-  ) {
+class Failure extends Problem {
+  constructor(report: string, log: vscode.LogOutputChannel) {
     const showReport = () => {
       log.error(report);
       log.show();

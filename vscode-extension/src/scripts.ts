@@ -31,13 +31,13 @@ function isScript(document: vscode.TextDocument): boolean {
   return document.languageId === LANGUAGE || ENDING.test(document.uri.path);
 }
 
-/** A binary graph has a tab but no text editor. */
+/** A graph editor and a binary graph have a tab but no text editor. */
 export function activeScript(): vscode.Uri {
   const document = vscode.window.activeTextEditor?.document;
   if (document && isScript(document)) return document.uri;
   const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
   const hasFile = input instanceof vscode.TabInputText || input instanceof vscode.TabInputCustom;
-  if (hasFile && ENDING.test(input.uri.path)) return input.uri;
+  if (hasFile && (ENDING.test(input.uri.path) || openDocument(input.uri)?.languageId === LANGUAGE)) return input.uri;
   throw new Problem('Open a Versa script first.');
 }
 
@@ -72,7 +72,7 @@ export class ScriptFiles implements vscode.Disposable {
   }
 }
 
-export function ownFile(script: vscode.Uri): ScriptFile {
+function ownFile(script: vscode.Uri): ScriptFile {
   const folder = vscode.workspace.getWorkspaceFolder(script)?.uri.fsPath ?? path.dirname(script.fsPath);
   return { folder, argument: asArgument(path.relative(folder, script.fsPath)) };
 }

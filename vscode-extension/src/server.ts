@@ -1,5 +1,11 @@
 import * as vscode from 'vscode';
-import { DocumentSymbolRequest, LanguageClient, State, type DocumentSymbol } from 'vscode-languageclient/node';
+import {
+  DocumentSymbolRequest,
+  LanguageClient,
+  State,
+  TextDocumentSyncKind,
+  type DocumentSymbol,
+} from 'vscode-languageclient/node';
 import { commandRemedy, messageOf, Problem, SHOW_LOG, showProblem } from './problem';
 import { OPEN_SETTING, type Program } from './program';
 import { LANGUAGE, SCHEMES } from './scripts';
@@ -59,6 +65,15 @@ export class Server implements vscode.Disposable {
     return (symbols ?? []).filter((symbol) => 'range' in symbol);
   }
 
+  /** One of the server's own requests, whose parameters have the script's `uri`. */
+  async askAbout<Result>(script: vscode.Uri, method: string, params: object): Promise<Result> {
+    await this.lastChange;
+    if (!this.client?.isRunning()) {
+      throw new Problem("Versa's language server is not running. Run the command Versa: Restart Language Server.");
+    }
+    return this.client.sendRequest(method, { ...params, uri: this.client.code2ProtocolConverter.asUri(script) });
+  }
+
   dispose(): void {
     this.status.dispose();
     this.started.dispose();
@@ -77,7 +92,9 @@ export class Server implements vscode.Disposable {
     this.client = client;
     client.onDidChangeState(({ newState }) => {
       this.showState(newState, version);
-      if (newState === State.Running) this.started.fire();
+      if (newState !== State.Running) return;
+      followGraphFiles(client);
+      this.started.fire();
     });
     await client.start().catch((problem: unknown) => {
       const message = `"${command}" did not start as Versa's language server: ${messageOf(problem)}`;
@@ -92,4 +109,16 @@ export class Server implements vscode.Disposable {
     this.status.text = isUp ? 'Language server' : 'No language server';
     this.status.detail = version;
   }
+}
+
+/** The graph editor needs the server to have a `.vsg` file's text. Every other feature of it stays JSON's. */
+function followGraphFiles(client: LanguageClient): void {
+  const documentSelector = [{ scheme: 'file', pattern: '**/*.vsg' }];
+  const data = {
+    id: 'vsg',
+    registerOptions: { documentSelector, syncKind: TextDocumentSyncKind.Incremental },
+  } as const;
+  client.getFeature('textDocument/didOpen').register(data);
+  client.getFeature('textDocument/didChange').register(data);
+  client.getFeature('textDocument/didClose').register(data);
 }

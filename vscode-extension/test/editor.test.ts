@@ -3,6 +3,9 @@
 import './editor/writing';
 import './editor/running';
 import './editor/testing';
-import './editor/graphs';
+import './editor/graph-first';
+import './editor/graph-text';
+import './editor/graph-flow';
+import './editor/graph-chart';
 import './editor/setup';
 import './editor/picture';

@@ -7,11 +7,17 @@ export interface Requests {
   /** The outline, and the picture at `address`. Without an address, or if it is gone, the nearest picture there is. */
   'versa/graph/view': { params: InDocument & { address?: Address; folded?: NodeId[] }; result: View | Refusal };
   /** What is under the text cursor. `null` between declarations. */
-  'versa/graph/locate': { params: InDocument & { position: Position; folded?: NodeId[] }; result: Place | null | Refusal };
+  'versa/graph/locate': {
+    params: InDocument & { position: Position; folded?: NodeId[] };
+    result: Place | null | Refusal;
+  };
   /** For a pin that is being dragged: a verdict on every other pin of the picture. */
   'versa/graph/fits': { params: InBody & { pin: PinRef }; result: { fits: Fit[] } | Refusal };
   /** The nodes that can be added, best first: those that match `query`, and that fit `pin` if one is being dragged. */
-  'versa/graph/palette': { params: InBody & { pin?: PinRef; query: string }; result: { entries: PaletteEntry[] } | Refusal };
+  'versa/graph/palette': {
+    params: InBody & { pin?: PinRef; query: string };
+    result: { entries: PaletteEntry[] } | Refusal;
+  };
   /** What the fields of a form can hold, inside the declaration at `address` or else at the top of the file. */
   'versa/graph/choices': { params: InDocument & { address?: Address }; result: Choices | Refusal };
   /** Nodes as Versa text, for the clipboard. */

@@ -3,19 +3,11 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { repository, versaProgram } from '../support/paths';
+import { gameFiles } from '../support/registry';
 import { scenario } from '../support/scenario';
 import { BRIEFLY, eventually, type Workbench } from '../support/workbench';
 
 const GUARD = fs.readFileSync(path.join(repository, 'examples/guard.vs'), 'utf8');
-
-/** The registry file of a game that adds one function to the standard library. */
-function hostRegistry(): string {
-  const printed = execFileSync(versaProgram, ['registry'], { encoding: 'utf8' });
-  const registry = JSON.parse(printed) as { functions: { name: string }[] };
-  const model = registry.functions.find(({ name }) => name === 'random');
-  const added = { ...model, name: 'moonlight', category: 'Sky', doc: 'How bright the night is, from 0 to 1.' };
-  return JSON.stringify({ ...registry, functions: [...registry.functions, added] });
-}
 
 function suggest(code: Workbench, label: string): Promise<void> {
   return eventually(async () => {
@@ -26,7 +18,7 @@ function suggest(code: Workbench, label: string): Promise<void> {
 
 scenario(
   'an example is completed from a registry file, mended, renamed in, formatted and run',
-  { files: { 'guard.vs': GUARD, 'versa.toml': 'registry = "game.json"\n', 'game.json': hostRegistry() } },
+  { files: { 'guard.vs': GUARD, ...gameFiles() } },
   async (code) => {
     const saved = (expected: RegExp) => code.saved('guard.vs', (text) => assert.match(text, expected));
     await code.open('guard.vs');

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { FrameLocator, Locator, Page } from 'playwright-core';
+import type { Locator, Page } from 'playwright-core';
 
 /** How long anything may take on a busy machine. No test measures time. */
 export const PATIENCE_MS = Number(process.env.VERSA_PATIENCE_MS ?? 120_000);
@@ -33,10 +33,6 @@ export class Workbench {
   /** The text editor of the first group. */
   get editor(): Locator {
     return this.page.locator('.editor-instance > .monaco-editor').first();
-  }
-
-  get graph(): FrameLocator {
-    return this.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
   }
 
   path(file: string): string {

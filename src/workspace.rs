@@ -9,7 +9,7 @@ use versa_lang::check::{BodyId, Callee, Checked, Meaning};
 use versa_lang::config::{self, Config};
 use versa_lang::diagnostic::{Code, Diagnostic, Location};
 use versa_lang::level::Faults;
-use versa_lang::project::{Disk, EXTENSIONS, FileSystem, Project};
+use versa_lang::project::{Disk, EXTENSIONS, Project};
 use versa_lang::schema::{NativeId, Schema};
 use versa_lang::source::FileId;
 use versa_lang::types::Step;
@@ -80,15 +80,15 @@ fn folder_of(path: &Path) -> &Path {
 
 impl Workspace {
     pub fn load_all(paths: &[PathBuf]) -> Result<Vec<Workspace>, Failure> {
-        Workspace::load_all_from(&Disk, paths, false)
+        Workspace::load_grouped(paths, false)
     }
 
     /// Keeps apart the folders that have no `versa.toml`, since a running script finds its assets in its own.
     pub fn load_all_to_run(paths: &[PathBuf]) -> Result<Vec<Workspace>, Failure> {
-        Workspace::load_all_from(&Disk, paths, true)
+        Workspace::load_grouped(paths, true)
     }
 
-    fn load_all_from(files: &dyn FileSystem, paths: &[PathBuf], by_folder: bool) -> Result<Vec<Workspace>, Failure> {
+    fn load_grouped(paths: &[PathBuf], by_folder: bool) -> Result<Vec<Workspace>, Failure> {
         let mut roots = BTreeMap::new();
         let mut by_root: BTreeMap<_, Vec<Script>> = BTreeMap::new();
         for script in find_files(paths, !by_folder)? {
@@ -97,29 +97,25 @@ impl Workspace {
             let folder = (by_folder && root.is_none()).then(|| folder_of(&script.path).to_owned());
             by_root.entry((root.clone(), folder)).or_default().push(script);
         }
-        Ok(by_root.into_iter().map(|((root, _), scripts)| Workspace::load(files, root, &scripts)).collect())
+        Ok(by_root.into_iter().map(|((root, _), scripts)| Workspace::load(root, &scripts)).collect())
     }
 
     pub fn load_one(path: &Path) -> Result<Workspace, Failure> {
-        Workspace::load_one_from(&Disk, path)
-    }
-
-    pub fn load_one_from(files: &dyn FileSystem, path: &Path) -> Result<Workspace, Failure> {
         if path.is_dir() {
             return Err(Failure::Usage(format!("`{}` is a folder; name one script in it", path.display())));
         }
-        Ok(Workspace::load_all_from(files, &[path.to_owned()], false)?.remove(0))
+        Ok(Workspace::load_all(&[path.to_owned()])?.remove(0))
     }
 
-    fn load(files: &dyn FileSystem, root: Option<PathBuf>, scripts: &[Script]) -> Workspace {
+    fn load(root: Option<PathBuf>, scripts: &[Script]) -> Workspace {
         let (mut project, mut levels) = (Project::default(), Vec::new());
         let load = |script: &Script| {
             let up_to_top = folder_of(&script.path).ancestors().take_while(|folder| folder.starts_with(&script.top));
             let roots: Vec<PathBuf> =
                 root.clone().map_or_else(|| up_to_top.map(Path::to_owned).collect(), |root| vec![root]);
             match kind_of(&script.path) {
-                Some(_) => levels.push_mut(LevelFile::new(&script.path, roots)).load_scripts(&mut project, files),
-                None => vec![project.load(files, &script.path, &roots)],
+                Some(_) => levels.push_mut(LevelFile::new(&script.path, roots)).load_scripts(&mut project, &Disk),
+                None => vec![project.load(&Disk, &script.path, &roots)],
             }
         };
         let mut entries: Vec<FileId> = scripts.iter().flat_map(load).collect();

@@ -130,17 +130,3 @@ fn the_list_names_every_picture_once() {
     let names = ["M", "M.A: -> A when", "M.A: -> A when (2)", "M.A: at 1 time", "M.A: at 1", "fn f n", "fn f"];
     assert_eq!(listed.lines().collect::<Vec<_>>(), names);
 }
-
-#[test]
-fn unsaved_text_is_drawn_with_the_imports_of_its_file() {
-    let edited = "import rules\nfn main() { print(rules.speed()) }\n";
-    let rules = ("rules.vs", "fn speed() -> vec3 { return vec3(1, 0, 0) }\n");
-    let saved = versa(folder(&[("a.vs", edited), rules]).path(), &["render", "a.vs"]);
-    assert!(texts(&saved.stdout).contains(&"vec3".into()), "{saved}");
-
-    let files = folder(&[("a.vs", "fn old() {}"), ("edited", edited), rules]);
-    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_versa"));
-    command.args(["render", "a.vs", "--stdin"]).current_dir(&files);
-    let output = command.stdin(std::fs::File::open(files.path().join("edited")).unwrap()).output().unwrap();
-    assert_eq!(String::from_utf8(output.stdout).unwrap(), saved.stdout);
-}

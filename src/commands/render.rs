@@ -1,8 +1,6 @@
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use versa_lang::diagnostic::Code;
-use versa_lang::project::{Disk, FileSystem};
 use versa_lang::render::{self, Picture};
 use versa_runtime::Registry;
 
@@ -23,44 +21,15 @@ pub struct Arguments {
     /// Draw nothing: list the names that --only takes
     #[arg(long, conflicts_with_all = ["output", "only"])]
     list: bool,
-    /// Take the script from standard input, as if the file held it
-    #[arg(long)]
-    stdin: bool,
 }
 
-/// The disk, with one file as an editor has it before saving.
-struct Unsaved {
-    identity: Option<PathBuf>,
-    content: Vec<u8>,
-}
-
-impl Unsaved {
-    fn from_stdin(file: &Path) -> Result<Unsaved, Failure> {
-        let mut content = Vec::new();
-        let read = io::stdin().read_to_end(&mut content);
-        read.map_err(|error| Failure::Usage(format!("can't read standard input: {error}")))?;
-        Ok(Unsaved { identity: Disk.identify(file), content })
-    }
-}
-
-impl FileSystem for Unsaved {
-    fn identify(&self, path: &Path) -> Option<PathBuf> {
-        Disk.identify(path)
-    }
-
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        if self.identify(path) == self.identity { Ok(self.content.clone()) } else { Disk.read(path) }
-    }
-}
-
-pub fn run(Arguments { file, output, only, list, stdin }: Arguments) -> Outcome {
+pub fn run(Arguments { file, output, only, list }: Arguments) -> Outcome {
     if let Some(path) =
         output.as_ref().filter(|path| !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg")))
     {
         return Err(Failure::Usage(format!("`{}` must end in `.svg`", path.display())));
     }
-    let files: &dyn FileSystem = if stdin { &Unsaved::from_stdin(&file)? } else { &Disk };
-    let workspace = Workspace::load_one_from(files, &file)?;
+    let workspace = Workspace::load_one(&file)?;
     let Workspace { project, entries, .. } = &workspace;
     // A script that is only unfinished can still be drawn, but not one that can't be read.
     let mut unreadable = project.diagnostics.clone();

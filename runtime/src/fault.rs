@@ -12,6 +12,7 @@ pub struct Fault(Box<Cause>);
 struct Cause {
     kind: FaultKind,
     message: String,
+    is_halt: bool,
 }
 
 /// What sort of run-time error a [`Fault`] is.
@@ -51,7 +52,16 @@ impl Fault {
     #[cold]
     #[inline(never)]
     pub fn new(kind: FaultKind, message: impl fmt::Display) -> Fault {
-        Fault(Box::new(Cause { kind, message: message.to_string() }))
+        Fault(Box::new(Cause { kind, message: message.to_string(), is_halt: false }))
+    }
+
+    /// What unwinds a machine's turn once the cause has been dealt with. No host ever sees one.
+    pub(crate) fn halt() -> Fault {
+        Fault(Box::new(Cause { kind: FaultKind::InvalidUse, message: String::new(), is_halt: true }))
+    }
+
+    pub(crate) fn is_halt(&self) -> bool {
+        self.0.is_halt
     }
 
     /// A fault of the host's own, with its message.

@@ -79,7 +79,7 @@ impl Program {
     /// Compiles a project, whose files may come from anywhere.
     pub fn from_project(project: &Project, registry: &Registry) -> Result<Program, Error> {
         registry.schema.validate().map_err(|problem| Fault::host(format_args!("in the registry, {problem}")))?;
-        match Program::build(project, registry, true, None) {
+        match Program::build(project, registry, true, None, false) {
             (Some(program), warnings) => Ok(Program { warnings, ..program }),
             (None, diagnostics) => Err(compile_error(project, diagnostics)),
         }
@@ -92,7 +92,7 @@ impl Program {
     /// If the registry is not valid; [`Program::from_project`] gives that as an error.
     pub fn new(project: &Project, registry: &Registry) -> (Option<Program>, Vec<Diagnostic>) {
         registry.schema.validate().unwrap_or_else(|problem| panic!("in the registry, {problem}"));
-        Program::build(project, registry, false, None)
+        Program::build(project, registry, false, None, false)
     }
 
     /// A world of this program with its file-level variables set, which prints to the console.
@@ -127,7 +127,16 @@ impl Program {
 
     /// The same scripts with or without probes. Every id of its checked program is the same.
     pub(crate) fn with_probes(&self, probes: Option<Probes>) -> Result<Arc<Program>, Error> {
-        let (program, diagnostics) = Program::build(&self.origin.0, &self.registry, self.origin.1, probes);
+        self.compiled_again(probes, false)
+    }
+
+    /// The same scripts, with code that reports each state and transition.
+    pub(crate) fn with_traces(self: Arc<Self>) -> Result<Arc<Program>, Error> {
+        if self.compiled.traces { Ok(self) } else { self.compiled_again(None, true) }
+    }
+
+    fn compiled_again(&self, probes: Option<Probes>, traces: bool) -> Result<Arc<Program>, Error> {
+        let (program, diagnostics) = Program::build(&self.origin.0, &self.registry, self.origin.1, probes, traces);
         let program = program.ok_or_else(|| compile_error(&self.origin.0, diagnostics))?;
         Ok(Arc::new(Program {
             limits: self.limits,
@@ -142,6 +151,7 @@ impl Program {
         registry: &Registry,
         for_host: bool,
         probes: Option<Probes>,
+        traces: bool,
     ) -> (Option<Program>, Vec<Diagnostic>) {
         let (checked, mut diagnostics) = check(project, registry.schema());
         let kept = registry.with_fresh_cache();
@@ -156,7 +166,7 @@ impl Program {
             return (None, diagnostics);
         }
         let shapes = Shapes::new(&checked.types, registry);
-        let mut compiled = compile(&checked, registry, &shapes, for_host, probes);
+        let mut compiled = compile(&checked, registry, &shapes, for_host, probes, traces);
         compiled.probes.iter_mut().for_each(|probes| probes.leave_room(&mut compiled.constants));
         let world = compiled.constants_start as usize + compiled.constants.slots.len();
         let sizes = compiled
@@ -216,6 +226,11 @@ impl Program {
         names.join(".")
     }
 
+    /// The state that the innermost of these sites is run for, if any is in a machine's own code.
+    pub(crate) fn state_at(&self, sites: &[SiteId]) -> Option<StateIndex> {
+        sites.iter().map(|site| self.compiled.sites[site.0 as usize].state).find(|&state| state != 0)
+    }
+
     /// The calls at these sites, with those that were inlined into them.
     pub(crate) fn call_stack(&self, sites: &[SiteId]) -> Vec<StackFrame> {
         let site = |id: SiteId| self.compiled.sites[id.0 as usize];
@@ -231,9 +246,8 @@ impl Program {
 
     /// A call stack for a fault in the value that `body` gave.
     pub(crate) fn stack_at(&self, body: BodyId) -> Vec<StackFrame> {
-        let graph = &self.checked[body].graph;
-        let result = graph[graph.entry].exits[0].links.first().copied().unwrap_or(graph.entry);
-        let location = self.checked.locate(body, result, (!graph[result].inputs.is_empty()).then_some(0));
+        let (result, input) = self.checked[body].result_pin();
+        let location = self.checked.locate(body, result, input.map(|input| input as usize));
         vec![StackFrame { body: self.checked.describe(body), location, repeats: 1 }]
     }
 }

@@ -268,6 +268,12 @@ pub enum Dependency {
 }
 
 impl Body {
+    /// Where a body that is one value gives it: a node, and its input if it has one.
+    pub fn result_pin(&self) -> (crate::graph::NodeId, Option<u32>) {
+        let result = self.graph[self.graph.entry].exits[0].links.first().copied().unwrap_or(self.graph.entry);
+        (result, (!self.graph[result].inputs.is_empty()).then_some(0))
+    }
+
     /// A body with no nodes, which belongs to no program.
     pub fn empty() -> Body {
         let (nodes, file_ids, notes, outline) = Default::default();

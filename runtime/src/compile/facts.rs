@@ -4,9 +4,12 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use versa_lang::check::{Argument, Body, BodyId, Callee, Checked, Dependency, Meaning, VariableId, VariableRole};
-use versa_lang::graph::{NodeId, NodeKind};
+use versa_lang::graph::{NodeId, NodeKind, Receiver};
 use versa_lang::schema::{Effect, Schema};
+use versa_lang::types::{Type, TypeKind};
 use versa_lang::with_stack;
+
+use crate::Registry;
 
 /// The most nodes of a body, with those of the bodies that it calls, that is compiled into its callers.
 const LARGEST_INLINED: usize = 48;
@@ -42,6 +45,7 @@ pub(super) struct NodeFacts {
 
 pub(super) struct Facts<'p> {
     program: &'p Checked,
+    registry: &'p Registry,
     schema: &'p Schema,
     is_debugging: bool,
     /// For each body, whether it may change anything outside itself but its `ref` parameters.
@@ -51,14 +55,40 @@ pub(super) struct Facts<'p> {
     nodes: Vec<Option<Rc<[NodeFacts]>>>,
     inlined_sizes: Vec<Option<usize>>,
     reaches: FxHashMap<(BodyId, VariableId), bool>,
+    /// For each message, whether anything waits on it.
+    awaited: Vec<bool>,
+    functions_send_to_self: bool,
+    self_contained: FxHashMap<BodyId, bool>,
 }
 
 impl<'p> Facts<'p> {
-    pub fn new(program: &'p Checked, schema: &'p Schema, is_debugging: bool) -> Facts<'p> {
+    pub fn new(program: &'p Checked, registry: &'p Registry, is_debugging: bool) -> Facts<'p> {
+        let schema = registry.schema();
         let count = program.bodies.len();
         let (nodes, inlined_sizes) = (vec![None; count], vec![None; count]);
-        let (writes, pauses, reaches) = Default::default();
-        let mut facts = Facts { program, schema, is_debugging, writes, pauses, nodes, inlined_sizes, reaches };
+        let (writes, pauses, reaches, self_contained) = Default::default();
+        let (mut awaited, mut functions_send_to_self) = (vec![false; program.messages.len()], false);
+        for (body, node) in program.bodies.iter().flat_map(|body| body.graph.ids().map(move |node| (body, node))) {
+            match (&body.typed.node(node).meaning, &body.graph[node].kind) {
+                (Meaning::Message(message), _) => awaited[message.index()] = true,
+                (_, NodeKind::Send { to: Receiver::Own, .. }) => functions_send_to_self |= body.scope.state.is_none(),
+                _ => {}
+            }
+        }
+        let mut facts = Facts {
+            program,
+            registry,
+            schema,
+            is_debugging,
+            writes,
+            pauses,
+            nodes,
+            inlined_sizes,
+            reaches,
+            awaited,
+            functions_send_to_self,
+            self_contained,
+        };
         let mut callers = vec![Vec::new(); count];
         BodyId::all(program).for_each(|id| facts.callees(id).for_each(|callee| callers[callee.index()].push(id)));
         let with_callers = |is_source: &dyn Fn(BodyId, &Body) -> bool| {
@@ -81,6 +111,58 @@ impl<'p> Facts<'p> {
     /// Such a body is never inlined, and its locals own their values, so that a snapshot can name all that it holds.
     pub fn pauses(&self, body: BodyId) -> bool {
         self.pauses[body.index()]
+    }
+
+    pub fn is_awaited(&self, message: u32) -> bool {
+        self.awaited[message as usize]
+    }
+
+    /// Whether a function outside any machine sends a message to whichever calls it.
+    pub fn functions_send_to_self(&self) -> bool {
+        self.functions_send_to_self
+    }
+
+    /// Whether a body changes nothing, and gives the same until a variable or a state of its machine changes.
+    pub fn is_self_contained(&mut self, id: BodyId) -> bool {
+        if let Some(&known) = self.self_contained.get(&id) {
+            return known;
+        }
+        // This is what a recursive call finds.
+        self.self_contained.insert(id, false);
+        let (program, body) = (self.program, &self.program[id]);
+        let is_plain = |ty: Type| match program.types.kind(program.types.without_optional(ty)) {
+            TypeKind::Enum(_) => true,
+            _ => ty <= Type::MAT4 && ty != Type::STRING,
+        };
+        let is_own = |variable: VariableId| match program[variable].kind {
+            VariableRole::Const | VariableRole::Wire => true,
+            _ => program[variable].scope.state.is_some(),
+        };
+        let is_built_in = |id: versa_lang::schema::NativeId| self.registry.natives[id.0 as usize].intrinsic.is_some();
+        let is_closed = |node: NodeId| match &body.typed.node(node).meaning {
+            Meaning::Variable(variable) | Meaning::MountVariable(_, variable) => is_own(*variable),
+            Meaning::Operator(id) => is_built_in(*id),
+            Meaning::Call(call) if let Callee::Native(id, _) = call.callee => is_built_in(id),
+            Meaning::Call(call) => matches!(call.callee, Callee::Function(_) | Callee::MountFunction(..)),
+            Meaning::InState(_) => !matches!(body.graph[node].kind, NodeKind::Method { .. }),
+            Meaning::Plain
+            | Meaning::Namespace(_)
+            | Meaning::Constant(_)
+            | Meaning::EnumCase(_)
+            | Meaning::Field(_) => true,
+            meaning => matches!(meaning, Meaning::Done(_) | Meaning::MountDone(_)),
+        };
+        let live = || body.graph.ids().filter(|&node| body.typed.node(node).live);
+        let has_plain_pins = |node: NodeId| {
+            let inputs = (0..body.graph[node].inputs.len()).map(|input| body.typed.input(node, input));
+            inputs.flat_map(|pin| [pin.from, pin.to]).all(is_plain)
+        };
+        let callees: Vec<BodyId> = live().flat_map(|node| self.bodies_run_by(&body.typed.node(node).meaning)).collect();
+        let is_contained = !self.writes[id.index()]
+            && live().all(|node| is_closed(node) && has_plain_pins(node))
+            && callees.into_iter().all(|callee| with_stack(|| self.is_self_contained(callee)));
+        self.self_contained.insert(id, is_contained);
+        is_contained
     }
 
     fn runs_frames(&self, body: &Body) -> bool {

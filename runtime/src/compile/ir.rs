@@ -9,6 +9,7 @@ use versa_lang::check::BodyId;
 use versa_lang::graph::{NodeId, OutputId};
 use versa_lang::types::Type;
 
+use super::chart::StateIndex;
 use super::primitives::{Primitive, Test};
 use crate::registry::CallSite;
 use crate::value::ShapeRef;
@@ -16,10 +17,10 @@ use crate::value::ShapeRef;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct LocalId(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Label(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct RoutineId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -179,6 +180,8 @@ pub(crate) struct Site {
     pub input: Option<u32>,
     /// The call that this body was inlined at.
     pub caller: Option<SiteId>,
+    /// In a machine's own code, the state that it is run for.
+    pub state: StateIndex,
 }
 
 /// A function, a handler or the like.
@@ -193,6 +196,8 @@ pub(crate) struct Routine {
     pub extent: u32,
     /// The budget spent on calling it.
     pub cost: u32,
+    /// Whether it is a machine's own code, a call of which counts against neither the budget nor the depth.
+    pub is_free: bool,
     /// What to release if it faults or is cancelled.
     pub owned: Vec<Owned>,
     /// For each instruction that pauses, in order, the locals that are live across it.

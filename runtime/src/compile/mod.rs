@@ -71,6 +71,8 @@ pub(crate) struct Compiled {
     pub world_offsets: FxHashMap<VariableId, u32>,
     /// Whether the code tells the world of each entity that it moves.
     pub notes_moves: bool,
+    /// Whether the code reports the states that it enters and exits.
+    pub traces: bool,
     /// Only in a debugging program.
     pub probes: Option<Probes>,
 }
@@ -95,13 +97,11 @@ enum Entry {
     Handler(BodyId, Option<Unit>),
     /// A body that other code calls.
     Function(BodyId, Option<Unit>),
-    /// The variables of a chart's state.
-    Setup(u32, StateIndex),
-    /// One of them alone.
+    /// Part of a machine's own code.
+    Piece(u32, build::Piece),
+    /// One variable of a chart's state.
     Variable(u32, StateIndex, VariableId),
     Global(VariableId),
-    /// One of [`Compiler::hooks_of`].
-    Hook(Unit, usize),
     /// A body that the host calls.
     Exported(BodyId, Option<Unit>),
     /// A conversion that the host asks for.
@@ -130,8 +130,10 @@ struct Compiler<'p> {
     first_free_slot: Offset,
     entries: Vec<Entry>,
     routine_ids: FxHashMap<Entry, RoutineId>,
+    piece_sizes: FxHashMap<(u32, build::Piece), usize>,
     sites: Vec<Site>,
     probes: Option<Probes>,
+    traces: bool,
 }
 
 /// `program` must have been checked against `registry` with no error. Unless it is `for_host`, only what `main`,
@@ -142,8 +144,10 @@ pub(crate) fn compile(
     shapes: &Shapes,
     for_host: bool,
     probes: Option<Probes>,
+    traces: bool,
 ) -> Compiled {
     let is_debugging = probes.is_some();
+    let traces = traces || is_debugging;
     let no_body = &Body::empty();
     let mut first_free_slot = HEADER_SLOTS;
     let mut count_slot = || {
@@ -157,7 +161,7 @@ pub(crate) fn compile(
         registry,
         shapes,
         no_body,
-        facts: Facts::new(program, registry.schema(), is_debugging),
+        facts: Facts::new(program, registry, is_debugging),
         notes_moves: is_debugging || registry.host_searches_space || facts::searches_space(program, registry),
         needs: Needs::of_states(program, is_debugging),
         positions: Positions::new(program),
@@ -169,8 +173,10 @@ pub(crate) fn compile(
         first_free_slot,
         entries: Vec::new(),
         routine_ids: FxHashMap::default(),
+        piece_sizes: FxHashMap::default(),
         sites: Vec::new(),
         probes,
+        traces,
     };
 
     let (mut globals, mut constants_start) = (Vec::new(), REGISTER_SLOTS);
@@ -190,7 +196,6 @@ pub(crate) fn compile(
         if !program[machine].is_behaviour {
             chart = Chart::expand(program, machine, &mut compiler.positions);
             compiler.lay_out(&mut chart);
-            chart.make_plans();
         }
         compiler.charts.push(chart);
     }
@@ -210,7 +215,7 @@ pub(crate) fn compile(
 
     let mut routines = Vec::new();
     while let Some(&entry) = compiler.entries.get(routines.len()) {
-        let routine = routines.push_mut(finish(build::routine(&mut compiler, entry)));
+        let routine = routines.push_mut(finish(build::routine(&mut compiler, entry), &compiler.sites));
         compiler.probes.iter_mut().for_each(|probes| probes.place(routine));
     }
     let result = |(&entry, &routine): (&Entry, &RoutineId)| match entry {
@@ -237,12 +242,13 @@ pub(crate) fn compile(
         results,
         world_offsets,
         notes_moves,
+        traces,
         probes,
     }
 }
 
-fn finish(mut routine: Routine) -> Routine {
-    charge_back_edges(&mut routine);
+fn finish(mut routine: Routine, sites: &[Site]) -> Routine {
+    charge_back_edges(&mut routine, sites);
     let mut liveness = liveness::Liveness::new(&routine);
     routine.held = liveness.blocks.iter_mut().filter_map(|block| block.held.take()).collect();
     ownership::settle(&mut routine, &liveness);
@@ -251,7 +257,8 @@ fn finish(mut routine: Routine) -> Routine {
 }
 
 /// Every loop has a jump back, which pays for the instructions that it jumps over. A call pays for the whole callee.
-fn charge_back_edges(routine: &mut Routine) {
+/// A machine's own loops have limits of their own.
+fn charge_back_edges(routine: &mut Routine, sites: &[Site]) {
     let mut passed = vec![None; routine.label_count as usize];
     let mut length = 0;
     for instruction in &mut routine.code {
@@ -261,11 +268,13 @@ fn charge_back_edges(routine: &mut Routine) {
             _ => length += 1,
         }
         let earliest = instruction.op.targets().iter().filter_map(|label| passed[label.0 as usize]).min();
-        if let Some(start) = earliest.filter(|_| instruction.cost == 0) {
+        if let Some(start) =
+            earliest.filter(|_| instruction.cost == 0 && sites[instruction.site.0 as usize].body.is_some())
+        {
             instruction.cost = length - start;
         }
     }
-    routine.cost = length;
+    routine.cost = if routine.is_free { 0 } else { length };
 }
 
 impl Compiler<'_> {
@@ -275,6 +284,11 @@ impl Compiler<'_> {
             self.entries.push(entry);
             RoutineId(self.entries.len() as u32 - 1)
         })
+    }
+
+    /// Whether a handler or a condition is a run of its own, and not part of its machine's code.
+    fn runs_apart(&self, body: BodyId) -> bool {
+        self.probes.is_some() || self.facts.pauses(body)
     }
 
     fn pauses(&self, routine: RoutineId) -> bool {

@@ -10,13 +10,13 @@ use crate::world::{Engine, Instance, Span, Timeline, Wake};
 use crate::{Fault, FaultKind, Handle};
 
 #[inline(always)]
-unsafe fn engine<'a>(registers: *mut Registers) -> &'a mut Engine {
+pub(super) unsafe fn engine<'a>(registers: *mut Registers) -> &'a mut Engine {
     // SAFETY: the engine is paused in the run that called the helper.
     unsafe { &mut *(*registers).engine }
 }
 
 #[inline(always)]
-unsafe fn running(registers: *mut Registers) -> Instance {
+pub(super) unsafe fn running(registers: *mut Registers) -> Instance {
     // SAFETY: the registers outlive the run.
     unsafe { (*registers).machine }
 }
@@ -55,8 +55,14 @@ helpers! {
     /// The same, with its clocks brought up to date for running its code.
     fn visit(site, registers, out, [handle, ..]) {
         let machine = engine(registers).entities.machine(Handle(*handle), site.number as u32)?;
-        engine(registers).set_clocks(machine);
+        engine(registers).prepare_visit(machine);
         *out = machine.slots() as Slot;
+    }
+
+    /// `handle`: a variable of the machine that `number` names has been changed.
+    fn wake(site, registers, _, [handle, ..]) {
+        let machine = engine(registers).entities.machine(Handle(*handle), site.number as u32)?;
+        engine(registers).wake_up(machine);
     }
 
     fn end_visit(_, registers, _, _) {
@@ -106,12 +112,6 @@ helpers! {
 
     fn send_to_self(site, registers, _, _) {
         engine(registers).send_to_self(running(registers), site.number as u32, payload(site, registers))?;
-    }
-
-    /// Asks for the transition that `number` names.
-    fn request(site, registers, _, _) {
-        crate::value::heap::grow(&mut running(registers).pending().requests, 1)?;
-        running(registers).pending().requests.push(site.number as u32);
     }
 
     /// `-> bool`, of the state that `number` names.

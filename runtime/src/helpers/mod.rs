@@ -1,10 +1,12 @@
 //! The parts of the language that compiled code calls as thunks, whichever engine runs it.
 
+mod charts;
 mod host;
 mod machines;
 mod probes;
 mod values;
 
+pub(crate) use charts::*;
 pub(crate) use host::*;
 pub(crate) use machines::*;
 pub(crate) use probes::*;

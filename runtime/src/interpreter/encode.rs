@@ -249,7 +249,11 @@ impl Encoder<'_> {
                 let table =
                     std::iter::once(*first as u64).chain(labels.iter().map(|label| self.labels[label.0 as usize]));
                 (
-                    select!(Switch, modes: direct frame frame frame),
+                    if source.cost == 0 {
+                        select!(Switch<false>, modes: direct frame frame frame)
+                    } else {
+                        select!(Switch<true>, modes: direct frame frame frame)
+                    },
                     code.tables.push_mut(table.collect()).as_ptr() as u64,
                 )
             }
@@ -290,11 +294,23 @@ impl Encoder<'_> {
                         b = size;
                         select!(TailCall, modes: frame frame frame frame)
                     }
-                    _ => select!(Call, modes: frame frame frame frame),
+                    _ if self.compiled.routines[callee.0 as usize].is_free => {
+                        select!(Call<false>, modes: frame frame frame frame)
+                    }
+                    _ => select!(Call<true>, modes: frame frame frame frame),
                 };
                 (handler, code.entry(callee) as u64)
             }
-            &Op::Return(size) => (select_sized!(Return, size, modes: direct frame frame frame), size.into()),
+            &Op::Return(size) => {
+                let handler = match size {
+                    0 if self.routine.is_free => select!(Return<0, false>, modes: direct frame frame frame),
+                    _ if self.routine.is_free => select!(Return<1, false>, modes: direct frame frame frame),
+                    1 => select!(Return<1, true>, modes: direct frame frame frame),
+                    3 => select!(Return<3, true>, modes: direct frame frame frame),
+                    _ => select!(Return<0, true>, modes: direct frame frame frame),
+                };
+                (handler, size.into())
+            }
             Op::Finish(false) => (select!(Finish<false>, modes: frame frame frame frame), 0),
             Op::Finish(true) => (select!(Finish<true>, modes: frame frame frame frame), 0),
             Op::Suspend => (select!(Suspend, modes: frame frame frame frame), self.routine.frame.into()),

@@ -229,8 +229,10 @@ operations! {
     };
 
     /// `wide` points to the first case's number and then the targets, of which `b` is the last. `c` is the cost.
-    Switch |at, instruction, [value, ..]| {
-        value::spend(&mut (*at.registers).fuel, instruction.c as usize)?;
+    Switch<const CHARGED: bool> |at, instruction, [value, ..]| {
+        if CHARGED {
+            value::spend(&mut (*at.registers).fuel, instruction.c as usize)?;
+        }
         let table = instruction.wide as *const u64;
         let case = (*value).wrapping_sub(*table).min(instruction.b.into());
         Ok(At { instruction: *table.add(1 + case as usize) as *const Instruction, ..at })
@@ -314,14 +316,14 @@ operations! {
     };
 
     /// `a` is the callee's frame, below which goes the address of this instruction.
-    Call |at, instruction, [frame, ..]| {
+    Call<const COUNTED: bool> |at, instruction, [frame, ..]| {
         let registers = &mut *at.registers;
-        registers.calls_left -= 1;
-        if registers.calls_left < 0 || frame > registers.stack_limit {
+        registers.calls_left -= i64::from(COUNTED);
+        if (COUNTED && registers.calls_left < 0) || frame > registers.stack_limit {
             return Err(Fault::too_deep().into());
         }
         *frame.sub(1) = at.instruction as Slot;
-        enter(at, frame, instruction)
+        if COUNTED { enter(at, frame, instruction) } else { At { frame, ..at }.jump::<false>(instruction) }
     };
 
     /// `a` is where the arguments are, and `b` their size.
@@ -332,10 +334,10 @@ operations! {
     };
 
     /// `wide` is the size. The call says where the caller's frame is, and where in it the result goes.
-    Return<const SIZE: usize> |at, instruction, [result, ..]| {
+    Return<const SIZE: usize, const COUNTED: bool> |at, instruction, [result, ..]| {
         let call = *at.frame.sub(1) as *const Instruction;
         let frame = at.frame.byte_sub((*call).a as usize);
-        (*at.registers).calls_left += 1;
+        (*at.registers).calls_left += i64::from(COUNTED);
         if SIZE > 0 || instruction.wide > 0 {
             copy::<SIZE>(result, frame.byte_add((*call).out as usize), instruction.wide as usize);
         }

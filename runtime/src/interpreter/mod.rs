@@ -38,8 +38,12 @@ pub(crate) struct Registers {
     pub instruction: *const Instruction,
     pub stopped_frame: *mut Slot,
     pub fault: Option<Fault>,
-    /// The result of a routine that computes a time.
+    /// The result of a routine that computes a time, or a machine's next alarm.
     pub seconds: f64,
+    /// How many steps the running machine has made in this settling.
+    pub steps: i64,
+    /// What it compares deadlines with: its time, or NaN while none may be reached.
+    pub horizon: f64,
     pub frame: i64,
     pub real_delta: f64,
     pub world_scale: f64,
@@ -60,6 +64,8 @@ impl Registers {
             stopped_frame: null_mut(),
             fault: None,
             seconds: 0.0,
+            steps: 0,
+            horizon: 0.0,
             frame: 0,
             real_delta: 0.0,
             world_scale: 1.0,

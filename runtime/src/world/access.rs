@@ -48,6 +48,9 @@ impl Engine {
             return Err(Fault::new(FaultKind::InvalidUse, format_args!("`{name}` is a constant")));
         }
         let new = Scratch::new(program.shapes.of(program.checked[id].ty).get(), |to| value.write(to));
+        let machines =
+            of.and_then(|entity| self.entities.get(entity)).into_iter().flat_map(|entity| entity.each_machine());
+        machines.for_each(|machine| self.prepare_visit(machine));
         // SAFETY: the place owns a value of the variable's type.
         unsafe { new.map_err(|fault| Fault::new(fault.kind(), format_args!("in `{name}`: {fault}")))?.replace(place) };
         Ok(())

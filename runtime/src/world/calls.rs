@@ -220,7 +220,7 @@ impl Engine {
         match (callee.machine, on) {
             (None, None) => Ok(self.main),
             (Some(id), Some(entity)) => {
-                self.entities.machine(entity, id.0).inspect(|&machine| self.set_clocks(machine))
+                self.entities.machine(entity, id.0).inspect(|&machine| self.prepare_visit(machine))
             }
             (Some(_), None) => Err(wrong_use("this is a machine's function: call it with `call_on`")),
             (None, Some(_)) => Err(wrong_use("this is not a machine's function: call it with `call`")),

@@ -6,11 +6,11 @@ use crate::compile::chart::Offset;
 use crate::{Fault, FaultKind};
 
 /// A time counts as reached when it is this near, so that ten steps of 0.1 reach 1.
-pub(super) const TOLERANCE: f64 = 1e-6;
+pub(crate) const TOLERANCE: f64 = 1e-6;
 
 #[inline(always)]
 pub(super) fn reached(now: f64, time: f64) -> bool {
-    now >= time - TOLERANCE
+    time <= now + TOLERANCE
 }
 
 /// Seconds, with what rounding left out. Differences of these are as exact as if each clock had started from zero.
@@ -104,7 +104,7 @@ impl Engine {
 
     /// Notes the machine's time in two of its slots.
     #[inline]
-    pub(super) fn mark_time(&self, machine: Instance, slots: Offset) {
+    pub(crate) fn mark_time(&self, machine: Instance, slots: Offset) {
         let Moment { seconds, error } = self.exact_time(machine);
         machine.set_time(slots, seconds);
         machine.set_time(slots + 1, error);
@@ -158,7 +158,7 @@ pub(super) fn valid_span(value: f64, what: &str) -> Result<f64, Fault> {
 
 /// A time to wait for. A NaN would silently never come.
 #[inline(always)]
-pub(super) fn valid_time(seconds: f64) -> Result<f64, Fault> {
+pub(crate) fn valid_time(seconds: f64) -> Result<f64, Fault> {
     if seconds.is_nan() { Err(Fault::new(FaultKind::InvalidValue, "this time is NaN")) } else { Ok(seconds) }
 }
 

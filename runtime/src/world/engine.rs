@@ -9,6 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use versa_lang::config::Limits;
 
+use super::Settings;
 use super::clock::Clocks;
 use super::entities::{Entities, Handle};
 use super::host::Host;
@@ -18,7 +19,6 @@ use super::stage::{Indexes, Stage};
 use super::stepping::Asked;
 use super::storage::Storage;
 use super::waits::Wake;
-use super::{Settings, Turn};
 use crate::compile::chart::StateIndex;
 use crate::compile::ir::RoutineId;
 use crate::interpreter::{Exit, Instruction, Registers, execute};
@@ -59,8 +59,8 @@ pub(crate) struct Engine {
     pub(super) doomed: Vec<Handle>,
     /// Scratch space for walking a tree of entities.
     pub(super) dying: Vec<Handle>,
-    /// Scratch space: the exited states whose variables the firing transitions' actions may still read.
-    pub(super) exited: Vec<StateIndex>,
+    /// Kept from one halt to the next, so that finishing allocates nothing.
+    pub(super) spare_halt: Option<Fault>,
     pub(super) pools: Vec<Pool>,
     pub(super) spare_stacks: Vec<Vec<Slot>>,
     /// The machine that `main` and tests run as.
@@ -92,7 +92,7 @@ pub(super) struct Scheduled {
 }
 
 /// The machine's turn can't go on: it has failed or finished, or is stuck in a cycle.
-pub(super) struct Halt;
+pub(crate) struct Halt;
 
 /// Zeroed slots, whose pages cost nothing until they are touched.
 struct Block(*mut Slot, Layout);
@@ -131,7 +131,8 @@ impl Engine {
         // Past the limit there is room for a message, a frame and that frame's outgoing arguments.
         let largest_message = program.message_shapes.iter().map(|shape| shape.size).max().unwrap_or(0);
         let largest = program.code.largest_frame + largest_message + 1;
-        let usable = (largest * (limits.call_depth as usize + 1)).min(heap::room() / 4 / size_of::<Slot>());
+        // A machine's own code takes frames that don't count as calls: a few for each spawn and each level of states.
+        let usable = (largest * (3 * limits.call_depth as usize + 1000)).min(heap::room() / 4 / size_of::<Slot>());
         let stack = Block::new(usable + 3 * largest);
         let block = Block::new(compiled.constants_start as usize + compiled.constants.slots.len());
         // SAFETY: the block has room for the registers, and for the constants at their offset.
@@ -165,7 +166,7 @@ impl Engine {
             rescaled: Vec::new(),
             doomed: Vec::new(),
             dying: Vec::new(),
-            exited: Vec::new(),
+            spare_halt: None,
             pools,
             spare_stacks: Vec::new(),
             main,
@@ -232,7 +233,7 @@ impl Engine {
 
     /// Runs `work` on top of the script code that has called into the engine, which then goes on as it was.
     pub(super) fn nested<R>(&mut self, work: impl FnOnce(&mut Engine) -> R) -> R {
-        let Registers { fuel, calls_left, top, machine, .. } = *self.registers();
+        let Registers { fuel, calls_left, top, machine, steps, horizon, seconds, .. } = *self.registers();
         let outer = (self.base, self.calls_left, self.wake);
         (self.base, self.calls_left) = (top, calls_left - 1);
         self.registers().calls_left = calls_left - 1;
@@ -240,7 +241,23 @@ impl Engine {
         (self.base, self.calls_left, self.wake) = outer;
         let registers = self.registers();
         (registers.fuel, registers.calls_left, registers.top, registers.machine) = (fuel, calls_left, top, machine);
+        (registers.steps, registers.horizon, registers.seconds) = (steps, horizon, seconds);
         result
+    }
+
+    /// Runs handlers for the machine's own code that has called into the engine, on its budget.
+    #[inline(always)]
+    pub(crate) fn above<R>(&mut self, work: impl FnOnce(&mut Engine) -> Result<R, Halt>) -> Result<R, Fault> {
+        let Registers { top, machine, .. } = *self.registers();
+        let outer = std::mem::replace(&mut self.base, top);
+        let result = work(self);
+        (self.base, self.registers().machine) = (outer, machine);
+        result.map_err(|Halt| self.halt())
+    }
+
+    /// What ends the running machine's turn, once the cause has been dealt with.
+    pub(crate) fn halt(&mut self) -> Fault {
+        self.spare_halt.take().unwrap_or_else(Fault::halt)
     }
 
     /// Fails if the calling script has no room left for [`Engine::nested`].
@@ -271,7 +288,7 @@ impl Engine {
     pub(super) fn start_from_host(&mut self) {
         debug_assert!(self.base == self.stack.0);
         let (calls_left, top, machine) = (self.calls_left, self.base, self.main);
-        self.start_turn(machine);
+        self.start_turn();
         let registers = self.registers();
         (registers.calls_left, registers.top, registers.machine) = (calls_left, top, machine);
     }
@@ -287,47 +304,22 @@ impl Engine {
 
     /// Gives a machine its budget for a frame, a spawn or its exit.
     #[inline(always)]
-    pub(super) fn start_turn(&mut self, machine: Instance) -> Turn {
-        self.registers().fuel = self.limits.work_per_frame.min(i64::MAX as u64) as i64;
-        Turn::new(machine)
+    pub(super) fn start_turn(&mut self) {
+        let fuel = self.limits.work_per_frame.min(i64::MAX as u64) as i64;
+        (self.registers().fuel, self.registers().steps) = (fuel, 0);
     }
 
-    /// Runs a routine of `state`. A condition gives its answer.
+    /// Runs a routine of `state`, whose parameters are at the base, and gives its answer.
     #[inline(always)]
-    pub(super) fn run(&mut self, machine: Instance, state: StateIndex, routine: RoutineId) -> Result<bool, Halt> {
-        self.run_in(self.base, machine, state, routine)
-    }
-
-    /// The same, with the frame at `frame`, where a message's fields or a `during`'s progress already are.
-    #[inline(always)]
-    pub(super) fn run_in(
-        &mut self,
-        frame: *mut Slot,
-        machine: Instance,
-        state: StateIndex,
-        routine: RoutineId,
-    ) -> Result<bool, Halt> {
+    pub(crate) fn run(&mut self, machine: Instance, state: StateIndex, routine: RoutineId) -> Result<bool, Halt> {
         self.wake = Wake::Frame;
-        match self.execute(self.program().code.entry(routine), frame, machine) {
+        let base = self.base;
+        match self.execute(self.program().code.entry(routine), base, machine) {
             Exit::No => Ok(false),
             Exit::Yes => Ok(true),
-            Exit::Suspended => self.add_waiter(machine, state, frame).map(|()| false),
-            _ => Err(self.faulted(machine, state, frame)),
+            Exit::Suspended => self.add_waiter(machine, state, base).map(|()| false),
+            _ => Err(self.faulted(machine, state, base)),
         }
-    }
-
-    /// Runs a routine that takes one number.
-    #[inline(always)]
-    pub(super) fn run_with(
-        &mut self,
-        number: f64,
-        machine: Instance,
-        state: StateIndex,
-        routine: RoutineId,
-    ) -> Result<bool, Halt> {
-        // SAFETY: there is always room for a frame at the base.
-        unsafe { *self.base = number.to_bits() };
-        self.run(machine, state, routine)
     }
 
     #[inline(always)]
@@ -345,7 +337,7 @@ impl Engine {
     }
 
     /// Takes a machine that has failed, finished or exited off the schedule, and drops what was waiting for it.
-    pub(super) fn stop(&mut self, mut machine: Instance) {
+    pub(crate) fn stop(&mut self, mut machine: Instance) {
         self.schedule[machine.order as usize].wake = f64::INFINITY;
         let shapes = &self.program().message_shapes;
         machine.inbox.clear(shapes);
@@ -356,8 +348,17 @@ impl Engine {
         }
     }
 
+    /// Gets a machine ready for a call or a change from outside.
     #[inline(always)]
-    pub(super) fn wake_up(&mut self, machine: Instance) {
+    pub(crate) fn prepare_visit(&mut self, machine: Instance) {
+        self.set_clocks(machine);
+        if machine.chart().wakes_on_write {
+            self.wake_up(machine);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn wake_up(&mut self, machine: Instance) {
         if machine.is_running() {
             self.schedule[machine.order as usize].wake = f64::NEG_INFINITY;
         }

@@ -4,6 +4,7 @@ use super::engine::Halt;
 use super::instance::FAILED;
 use super::{Engine, Host, Instance};
 use crate::compile::chart::StateIndex;
+use crate::compile::ir::SiteId;
 use crate::registry::guarded;
 use crate::value::Slot;
 use crate::{Error, Fault, FaultReport, StackFrame};
@@ -12,14 +13,22 @@ impl Engine {
     /// Unwinds the run from `base` that has just faulted, and stops its machine.
     #[cold]
     pub(super) fn faulted(&mut self, machine: Instance, state: StateIndex, base: *mut Slot) -> Halt {
-        let (fault, stack) = self.unwind(base);
-        self.fail(machine, state, fault, stack)
+        if let Some(halt) = self.registers().fault.take_if(|fault| fault.is_halt()) {
+            let (program, registers) = (self.program(), self.registers());
+            // SAFETY: the registers say where the run stopped.
+            unsafe { program.code.unwind(registers.instruction, registers.stopped_frame, base, drop) };
+            self.spare_halt = Some(halt);
+            return Halt;
+        }
+        let (fault, sites) = self.unwind(base);
+        self.fail(machine, self.program().state_at(&sites).unwrap_or(state), fault, self.program().call_stack(&sites))
     }
 
     /// The same for a call from the host, which gets the error as its result.
     #[cold]
     pub(super) fn host_call_faulted(&mut self) -> Error {
-        let (fault, stack) = self.unwind(self.base);
+        let (fault, sites) = self.unwind(self.base);
+        let stack = self.program().call_stack(&sites);
         if stack.is_empty() {
             return Error::Call(fault);
         }
@@ -28,7 +37,7 @@ impl Engine {
         self.program().script_error(report)
     }
 
-    pub(super) fn unwind(&mut self, base: *mut Slot) -> (Fault, Vec<StackFrame>) {
+    pub(super) fn unwind(&mut self, base: *mut Slot) -> (Fault, Vec<SiteId>) {
         self.observer.clone().inspect(|observer| observer.faulting(self));
         self.take_depth();
         let (program, registers) = (self.program(), self.registers());
@@ -39,7 +48,7 @@ impl Engine {
                 program.code.unwind(registers.instruction, registers.stopped_frame, base, |site| sites.push(site))
             };
         }
-        (fault, program.call_stack(&sites))
+        (fault, sites)
     }
 
     /// Stops a machine for a fault of one of its states, and tells the host.

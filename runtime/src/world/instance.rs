@@ -6,6 +6,7 @@ use std::ptr::NonNull;
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
+use super::choosing::Pick;
 use super::clock::Moment;
 use super::entities::{EntityRef, Handle};
 use super::messages::Queue;
@@ -22,6 +23,8 @@ pub(super) const EXITED: u32 = 4;
 pub(super) const WARNED: u32 = 8;
 /// It is in the list of machines whose time scale changes at the next frame.
 pub(super) const RESCALED: u32 = 16;
+/// It has requests, or messages of its own, to settle.
+pub(crate) const AGENDA: u32 = 32;
 
 /// The start of an instance's block. The slots that its chart lays out follow.
 #[repr(C)]
@@ -60,6 +63,13 @@ pub(crate) struct Pending {
     pub(super) waiters: Vec<Waiter>,
     /// The targets of the last steps of a settling that nears its limit.
     pub(super) last_targets: Vec<StateIndex>,
+    /// The picks that fire together, and how many of them the current round has had.
+    pub(super) picks: Vec<Pick>,
+    pub(super) picks_done: usize,
+    /// The states whose children requests have exited since a message arrived.
+    pub(super) exited: Vec<StateIndex>,
+    /// A frame, and how many of its own messages it has had in it.
+    pub(super) own_count: (i64, u32),
 }
 
 /// A pointer to an instance. The engine frees one only when none of its code is running, and keeps no reference
@@ -176,6 +186,9 @@ impl Instance {
 }
 
 impl Header {
+    /// Where compiled code finds out whether there is anything pending.
+    pub const PENDING: usize = std::mem::offset_of!(Header, pending);
+
     #[inline]
     pub fn pending(&mut self) -> &mut Pending {
         self.pending.get_or_insert_default()
@@ -205,13 +218,14 @@ impl Pool {
     /// An instance whose slots are zeros and whose clock is still to be set.
     #[inline]
     pub fn take(&mut self, chart: &Chart, entity: EntityRef, seed: u64) -> Result<Instance, Fault> {
-        let (block, inbox, pending) = match self.unused {
+        let (block, inbox, mut pending) = match self.unused {
             Some(mut unused) => {
                 self.unused = unused.next;
                 (unused.0.as_ptr(), std::mem::take(&mut unused.inbox), unused.pending.take())
             }
             None => (heap::allocate(chart.size as usize * size_of::<Slot>())?.cast(), Queue::default(), None),
         };
+        pending.iter_mut().for_each(|pending| pending.own_count = (0, 0));
         let header = Header {
             now: 0.0,
             delta: 0.0,

@@ -36,9 +36,9 @@ impl Engine {
             if engine.tracing {
                 engine.trace(machine, Event::Spawn, "");
             }
-            let mut turn = engine.start_turn(machine);
-            let outcome = engine.enter_root(machine).and_then(|()| engine.settle(&mut turn));
-            engine.end_turn(&turn, outcome);
+            engine.start_turn();
+            let outcome = engine.run(machine, ROOT, machine.chart().routines.spawn);
+            engine.end_turn(machine, outcome);
         });
         self.return_to(caller);
         Ok(handle)
@@ -142,8 +142,8 @@ impl Engine {
             self.fail(machine, ROOT, Fault::new(FaultKind::InvalidUse, message), Vec::new());
         } else if machine.status & FAILED == 0 {
             self.set_clocks(machine);
-            self.start_turn(machine);
-            self.exit_root(machine);
+            self.start_turn();
+            _ = self.run(machine, ROOT, machine.chart().routines.destroy);
         }
         if self.tracing {
             self.trace(machine, Event::Destroy, "");

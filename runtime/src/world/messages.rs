@@ -1,10 +1,8 @@
 //! Sending and delivering messages.
 
-use super::choosing::Delivery;
-use super::engine::Halt;
-use super::{Engine, Handle, Instance, Turn};
+use super::instance::AGENDA;
+use super::{Engine, Handle, Instance};
 use crate::Fault;
-use crate::compile::chart::{Offset, ROOT, Visit};
 use crate::value::{self, ShapeRef, Slot, heap};
 
 /// Messages in a row, each a slot with its number and the frame that it is due in, and then its fields, which it owns.
@@ -48,13 +46,9 @@ impl Queue {
         Ok(())
     }
 
-    /// Moves the oldest message's fields to `to`, which must have room for them.
+    /// Forgets the oldest message, whose fields have this size and have been taken.
     #[inline(always)]
-    unsafe fn pop(&mut self, shapes: &[ShapeRef], to: *mut Slot) -> u32 {
-        let message = self.slots[self.head] as u32;
-        let size = shapes[message as usize].size;
-        // SAFETY: as the caller promises; the fields follow their first slot.
-        unsafe { value::copy(self.slots.as_ptr().add(self.head + 1), to, size) };
+    fn advance(&mut self, size: usize) {
         self.head += 1 + size;
         // What is left moves to the front once it is the smaller part, so each slot is moved about once.
         if self.head * 2 >= self.slots.len() {
@@ -63,7 +57,6 @@ impl Queue {
             }
             self.slots.truncate(self.slots.len() - std::mem::take(&mut self.head));
         }
-        message
     }
 
     /// Each message's number and fields, oldest first.
@@ -138,6 +131,7 @@ impl Engine {
         }
         if machine.is_running() {
             machine.pending().own_messages.push(message, 0, payload)?;
+            machine.status |= AGENDA;
             self.wake_up(machine);
         } else {
             self.release_payload(message, payload.as_ptr());
@@ -163,79 +157,54 @@ impl Engine {
         unsafe { self.program().message_shapes[message as usize].release(payload) }
     }
 
-    pub(super) fn deliver_inbox(&mut self, turn: &mut Turn) -> Result<(), Halt> {
-        let frame = self.registers().frame as u32;
-        turn.allows_timeouts = false;
-        while turn.machine.inbox.has_due(frame) {
-            // SAFETY: there is always room for a message at the base.
-            let message = unsafe { turn.machine.inbox.pop(&self.program().message_shapes, self.base) };
-            turn.steps = 0;
-            self.deliver(turn, message)?;
-            self.settle(turn)?;
-        }
-        turn.allows_timeouts = true;
-        Ok(())
-    }
-
-    #[inline(never)]
-    pub(super) fn deliver_own(&mut self, turn: &mut Turn) -> Result<(), Halt> {
-        // SAFETY: there is always room for a message at the base.
-        let message = unsafe { turn.machine.pending().own_messages.pop(&self.program().message_shapes, self.base) };
-        self.deliver(turn, message)
-    }
-
-    /// Delivers the message whose fields are at the base. Other code runs above them meanwhile.
+    /// Starts delivering the oldest message that is due, and gives its case.
+    ///
+    /// # Safety
+    /// `fields` must have room for those of any message that the machine hears.
     #[inline(always)]
-    fn deliver(&mut self, turn: &mut Turn, message: u32) -> Result<(), Halt> {
-        let delivery = Delivery { message, payload: self.base };
-        self.base = self.base.wrapping_add(self.program().message_shapes[message as usize].size);
-        let outcome = self.react(turn, delivery);
-        self.base = delivery.payload;
-        self.release_payload(message, delivery.payload);
-        outcome
+    pub(crate) unsafe fn next_message(&mut self, mut machine: Instance, fields: *mut Slot) -> Option<u32> {
+        let (owner, frame) = (machine, self.registers().frame as u32);
+        // SAFETY: as the caller promises.
+        machine.inbox.has_due(frame).then(|| unsafe { self.take_message(owner, &mut machine.inbox, fields) })
+    }
+
+    /// The same, for one that it has sent itself.
+    pub(crate) unsafe fn next_own_message(
+        &mut self,
+        mut machine: Instance,
+        fields: *mut Slot,
+    ) -> Result<Option<u32>, Fault> {
+        let (owner, Some(message)) = (machine, machine.pending().own_messages.peek()) else { return Ok(None) };
+        self.count_own_message(machine, message)?;
+        // SAFETY: as the caller promises.
+        let case = unsafe { self.take_message(owner, &mut machine.pending().own_messages, fields) };
+        machine.update_agenda();
+        Ok(Some(case))
     }
 
     #[inline(always)]
-    fn react(&mut self, turn: &mut Turn, delivery: Delivery) -> Result<(), Halt> {
-        let mut machine = turn.machine;
-        turn.has_delivered = true;
+    unsafe fn take_message(&mut self, mut machine: Instance, queue: &mut Queue, fields: *mut Slot) -> u32 {
+        let (program, chart) = (self.program(), machine.chart());
+        let (message, payload) = (queue.slots[queue.head] as u32, queue.slots[queue.head + 1..].as_ptr());
+        let (shape, case) = (program.message_shapes[message as usize], chart.cases[message as usize]);
         if self.tracing {
-            self.trace_delivery(machine, delivery);
+            self.trace_delivery(machine, message, payload);
         }
-        self.program().compiled.counts[delivery.message as usize]
-            .inspect(|&count| machine.set(count, machine.get(count) + 1));
-        for &visit in &turn.chart[machine.tip(turn.chart[ROOT].region)].plan.listening {
-            self.notify(machine, visit, delivery)?;
+        // SAFETY: the payload is that message's, and is ours.
+        unsafe {
+            if (case as usize) < chart.heard.len() {
+                value::copy(payload, fields, shape.size)
+            } else {
+                shape.release(payload)
+            }
         }
-        if machine.pending_if_any().is_none_or(|pending| pending.requests.is_empty()) {
-            return self.choose_and_fire(turn, Some(delivery)).map(drop);
+        queue.advance(shape.size);
+        if !chart.counts.is_empty() {
+            program.compiled.counts[message as usize].inspect(|&count| machine.set(count, machine.get(count) + 1));
         }
-        let mut leaves = turn.leaves();
-        while let Some(domain) = self.fire_request(turn)? {
-            leaves.retain(|leaf| !turn.chart[domain].inside.contains(leaf));
+        if chart.has_agenda {
+            machine.pending_if_any().into_iter().for_each(|pending| pending.exited.clear());
         }
-        self.choose_among(turn, &leaves, Some(delivery)).map(drop)
-    }
-
-    #[inline(always)]
-    fn notify(&mut self, machine: Instance, visit: Visit, delivery: Delivery) -> Result<(), Halt> {
-        let index = match visit {
-            Visit::State(index) => index,
-            Visit::Region(region) => return self.notify_region(machine, region, delivery),
-        };
-        let state = &machine.chart()[index];
-        if state.can_wait {
-            self.resume_on(machine, index, delivery)?;
-        }
-        let mut handlers = state.on_message.iter().filter(|(message, _)| *message == delivery.message);
-        handlers.try_for_each(|&(_, routine)| self.run_in(delivery.payload, machine, index, routine).map(drop))
-    }
-
-    fn notify_region(&mut self, machine: Instance, region: Offset, delivery: Delivery) -> Result<(), Halt> {
-        machine.chart()[machine.tip(region)]
-            .plan
-            .listening
-            .iter()
-            .try_for_each(|&visit| self.notify(machine, visit, delivery))
+        case
     }
 }

@@ -10,7 +10,6 @@ pub mod debug;
 mod engine;
 mod entities;
 mod faults;
-mod firing;
 mod frame;
 mod host;
 mod instance;
@@ -21,19 +20,20 @@ mod snapshot;
 pub(crate) mod stage;
 mod stepping;
 mod storage;
+mod timers;
 mod trace;
 mod waits;
 
 use std::sync::Arc;
 
 pub use calls::{Arguments, ScriptFunction};
-use choosing::Turn;
-pub(crate) use clock::Span;
+pub(crate) use choosing::MOST_QUIET_STEPS;
+pub(crate) use clock::{Span, TOLERANCE, valid_time};
 pub(crate) use engine::Engine;
 pub(crate) use entities::Entity;
 pub use entities::Handle;
 pub use host::{Event, Host, Level, Stdio, Trace, Warning};
-pub(crate) use instance::{FAILED, FINISHED, HEADER_SLOTS, Header, Instance};
+pub(crate) use instance::{AGENDA, FAILED, FINISHED, HEADER_SLOTS, Header, Instance};
 pub(crate) use snapshot::Catalogue;
 pub use snapshot::{Changes, Snapshot};
 use versa_lang::config::Limits;
@@ -101,6 +101,7 @@ impl World {
     /// An empty world, whose file-level variables are zeros until [`World::start`]. Fails only if the cap on
     /// memory can't even hold the program's constants.
     pub fn new(program: Arc<Program>, settings: Settings, host: impl Host + 'static) -> Result<World, Fault> {
+        let program = if settings.trace { program.with_traces().map_err(Fault::host)? } else { program };
         let mut room = (settings.limits.memory_mib as isize) << 20;
         let meter = Metered::new(&mut room);
         let engine = Engine::new(program, settings, Box::new(host))?;

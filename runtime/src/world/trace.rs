@@ -2,10 +2,10 @@
 
 use versa_lang::script::History;
 
-use super::choosing::Delivery;
+use super::choosing::Pick;
 use super::observer::Happening;
 use super::{Engine, Event, Handle, Instance, Trace};
-use crate::compile::chart::{Candidate, ROOT, StateIndex};
+use crate::compile::chart::{ROOT, StateIndex};
 use crate::value::Slot;
 
 impl Engine {
@@ -40,9 +40,14 @@ impl Engine {
         self.tell(|host| host.trace(Trace { frame, machine, event, subject }));
     }
 
-    #[cold]
-    pub(super) fn trace_state(&mut self, machine: Instance, state: StateIndex, event: Event) {
-        if state != ROOT {
+    pub(crate) fn trace_firing(&mut self, machine: Instance, transition: u32) {
+        if self.tracing {
+            self.trace_transition(machine, machine.pick(transition, None));
+        }
+    }
+
+    pub(crate) fn trace_state(&mut self, machine: Instance, state: StateIndex, event: Event) {
+        if state != ROOT && self.tracing {
             let (program, chart) = (self.program(), machine.chart());
             let set = if event == Event::Enter { chart[state].parent } else { state };
             let place = chart[state].source.map(|source| (&program.checked[source].location, set));
@@ -51,7 +56,7 @@ impl Engine {
     }
 
     #[cold]
-    pub(super) fn trace_transition(&mut self, machine: Instance, pick: Candidate) {
+    pub(super) fn trace_transition(&mut self, machine: Instance, pick: Pick) {
         let (program, chart) = (self.program(), machine.chart());
         let transition = &chart.transitions[pick.transition as usize];
         let path = |state| program.state_path(chart, state, state == ROOT);
@@ -62,7 +67,7 @@ impl Engine {
             History::Deep => " deep history",
         };
         text.extend(transition.message.map(|message| format!(" on {}", program.message_shapes[message as usize].name)));
-        let is_request = !chart[transition.state].transitions.contains(&pick.transition);
+        let is_request = transition.is_request;
         let causes = [
             (transition.deadline.is_some(), "time"),
             (transition.condition.is_some(), "condition"),
@@ -91,8 +96,8 @@ impl Engine {
     }
 
     #[cold]
-    pub(super) fn trace_delivery(&mut self, machine: Instance, delivery: Delivery) {
-        self.trace(machine, Event::Receive, &self.describe(delivery.message, delivery.payload));
+    pub(super) fn trace_delivery(&mut self, machine: Instance, message: u32, payload: *const Slot) {
+        self.trace(machine, Event::Receive, &self.describe(message, payload));
     }
 
     fn describe(&self, message: u32, payload: *const Slot) -> String {

@@ -1,6 +1,5 @@
 //! Waiting handlers. Each is plain data: a copy of its frames, and the instruction that it stopped at.
 
-use super::choosing::Delivery;
 use super::clock::{reached, valid_time};
 use super::engine::Halt;
 use super::{Engine, Instance};
@@ -39,6 +38,9 @@ impl Wake {
         }
     }
 }
+
+/// A message that is being delivered, and its fields.
+type Delivery = (u32, *const Slot);
 
 pub(super) struct Waiter {
     pub wake: Wake,
@@ -116,7 +118,7 @@ impl Engine {
 
     /// Resumes the handlers of a state whose time has come.
     #[inline]
-    pub(super) fn resume_due(&mut self, machine: Instance, state: StateIndex) -> Result<(), Halt> {
+    pub(crate) fn resume_due(&mut self, machine: Instance, state: StateIndex) -> Result<(), Halt> {
         let (frame, real) = (self.registers().frame, self.clocks.real);
         self.resume_each(machine, state, None, |waiter| {
             let has_come = match waiter.wake {
@@ -127,12 +129,18 @@ impl Engine {
         })
     }
 
-    pub(super) fn resume_on(&mut self, machine: Instance, state: StateIndex, delivery: Delivery) -> Result<(), Halt> {
+    pub(crate) fn resume_on(
+        &mut self,
+        machine: Instance,
+        state: StateIndex,
+        message: u32,
+        fields: *const Slot,
+    ) -> Result<(), Halt> {
         self.resume_each(
             machine,
             state,
-            Some(delivery),
-            |waiter| matches!(waiter.wake, Wake::Message(it) if it == delivery.message),
+            Some((message, fields)),
+            |waiter| matches!(waiter.wake, Wake::Message(it) if it == message),
         )
     }
 
@@ -174,7 +182,7 @@ impl Engine {
         // SAFETY: the frames fit, and hold no address but those of calls. The awaited message has its place in the last.
         unsafe {
             base.copy_from_nonoverlapping(waiter.slots.as_ptr(), waiter.slots.len());
-            if let Some(Delivery { message, payload }) = delivery {
+            if let Some((message, payload)) = delivery {
                 self.program().message_shapes[message as usize]
                     .clone_to(payload, frame.add((*waiter.instruction).suspension().1));
             }

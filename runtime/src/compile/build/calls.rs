@@ -274,24 +274,60 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn inline(&mut self, id: BodyId, unit: Option<Unit>, arguments: &[Value]) -> Value {
+    pub(super) fn inline(&mut self, id: BodyId, unit: Option<Unit>, arguments: &[Value]) -> Value {
         let body = &self.compiler.program[id];
-        let (end, caller) = (self.label(), self.site());
+        self.inside(id, unit, arguments, |builder| match sole_return(body) {
+            Some(node) => builder.at(node, None, |builder| builder.input(node, 0)),
+            None => {
+                let (end, result) = (builder.label(), builder.local(body.result));
+                builder.active.ending = Ending::Inlined(end, Some(result));
+                builder.statements();
+                builder.bind(end);
+                Value::fresh(result, body.result)
+            }
+        })
+    }
+
+    /// Jumps to `label` if a body that gives a `bool` gives `sense`.
+    pub(super) fn inline_test(
+        &mut self,
+        id: BodyId,
+        unit: Option<Unit>,
+        arguments: &[Value],
+        sense: bool,
+        label: Label,
+    ) {
+        match sole_return(&self.compiler.program[id]) {
+            Some(node) => {
+                self.inside(id, unit, arguments, |it| it.at(node, None, |it| it.branch(node, 0, sense, label)))
+            }
+            None => {
+                let answer = self.inline(id, unit, arguments);
+                self.branch_if(answer, sense, label);
+            }
+        }
+    }
+
+    fn inside<R>(
+        &mut self,
+        id: BodyId,
+        unit: Option<Unit>,
+        arguments: &[Value],
+        emit: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let caller = self.site();
         // A file-level body keeps its caller's unit, which spares it the test for a running machine.
-        let mut inlined = Activation::new(self.compiler, Some(id), unit, Ending::Inlined(end, None));
+        let mut inlined = Activation::new(self.compiler, Some(id), unit, Ending::Finish);
         inlined.caller = Some(caller);
         let outer = std::mem::replace(&mut self.active, inlined);
         self.bind_parameters(&arguments.iter().map(|argument| argument.fixed()).collect::<Vec<_>>());
-        let result = match sole_return(body) {
-            Some(node) => self.at(node, None, |builder| builder.input(node, 0)),
-            None => {
-                let result = self.local(body.result);
-                self.active.ending = Ending::Inlined(end, Some(result));
-                self.statements();
-                self.bind(end);
-                Value::fresh(result, body.result)
-            }
-        };
+        let result = emit(self);
+        if self.active.subroutines.exist() {
+            let after = self.label();
+            self.jump(after);
+            self.finish_subroutines();
+            self.bind(after);
+        }
         self.active = outer;
         result
     }

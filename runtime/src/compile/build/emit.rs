@@ -114,7 +114,7 @@ impl Builder<'_, '_> {
 
     pub(super) fn site(&mut self) -> SiteId {
         let Activation { id: body, at: (node, input), caller, .. } = self.active;
-        let (site, sites) = (Site { body, node, input, caller }, &mut self.compiler.sites);
+        let (site, sites) = (Site { body, node, input, caller, state: self.state }, &mut self.compiler.sites);
         if sites.last() != Some(&site) {
             sites.push(site);
         }

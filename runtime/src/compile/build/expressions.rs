@@ -15,6 +15,12 @@ pub(super) struct Subroutines {
     all: Vec<Subroutine>,
 }
 
+impl Subroutines {
+    pub fn exist(&self) -> bool {
+        !self.all.is_empty()
+    }
+}
+
 struct Subroutine {
     node: NodeId,
     start: Label,

@@ -166,19 +166,16 @@ impl Builder<'_, '_> {
         self.take_exit(flow, node, custom.exits.len().saturating_sub(1) as u32);
     }
 
-    /// Runs one hook of a behaviour that is written in Rust. A message's fields are at the start of the frame.
-    pub(super) fn hook(&mut self, unit: Unit, index: usize) {
-        let program = self.compiler.program;
+    /// Runs one hook of the behaviour that is being run, which is written in Rust.
+    pub(super) fn hook(&mut self, index: usize, given: Value) {
+        let (program, unit) = (self.compiler.program, self.unit());
         let root = self.chart(unit)[unit.root].source.expect("a unit's root is a state");
         let object = program[program[root].machine].host.expect("only such a behaviour has hooks");
-        let (hook, message) = self.compiler.hooks_of(root).swap_remove(index);
-        let ty = message.map_or(Type::NOTHING, |message| program[message].ty);
-        let payload = self.raw_local(self.size(ty), None);
-        self.routine.locals[payload.index()].position = Position::Frame(0);
+        let (hook, _) = self.compiler.hooks_of(root).swap_remove(index);
         let object =
             Value { place: self.variable_place(object, Some(unit)), ty: program[object].ty, hold: Hold::Shared };
-        let helper = Helper { closure: Some(Arc::new(hook)), ..Helper::of(helpers::run_hook, ty) };
-        self.helper(helper, Type::NOTHING, &[object, Value::fresh(payload, ty)]);
+        let helper = Helper { closure: Some(Arc::new(hook)), ..Helper::of(helpers::run_hook, given.ty) };
+        self.helper(helper, Type::NOTHING, &[object, given]);
     }
 
     /// Runs a body for the host, which owns the result that is left after the arguments at the start of the frame.

@@ -38,7 +38,7 @@ impl Member {
     }
 }
 
-fn field_of(space: Space, bytes: usize) -> Place {
+pub(super) fn field_of(space: Space, bytes: usize) -> Place {
     Place { space, offset: (bytes / size_of::<Slot>()) as u32 }
 }
 
@@ -251,8 +251,14 @@ impl Builder<'_, '_> {
         Value { place, ty, hold: Hold::Shared }
     }
 
-    /// Tells the world's indexes of a member that has been written in place.
+    /// Tells the world of a member that has been written in place.
     pub(super) fn note_change(&mut self, member: Member) {
+        if let MemberKind::HandleVariable(_, handle) = member.kind
+            && let chart = self.machine_of(handle.ty).0
+            && self.compiler.charts[chart as usize].wakes_on_write
+        {
+            self.helper(Helper::numbered(helpers::wake, chart), Type::NOTHING, &[handle]);
+        }
         let MemberKind::Property(property, handle) = member.kind else { return };
         let thunk = match property {
             Property::Name => helpers::note_named,
@@ -327,19 +333,45 @@ impl Builder<'_, '_> {
     }
 
     fn done(&mut self, state: StateIndex) -> Value {
-        self.helper(Helper::numbered(helpers::is_done, state), Type::BOOL, &[])
+        const MOST_TESTS: usize = 3;
+        let (unit, own) = (self.unit(), Place { space: Space::Machine, offset: 0 });
+        let chart = self.chart(unit);
+        let finals: Vec<_> = chart[state].children.iter().copied().filter(|&child| chart[child].is_final).collect();
+        if chart[state].is_parallel || finals.len() > MOST_TESTS {
+            return self.helper(Helper::numbered(helpers::is_done, state), Type::BOOL, &[]);
+        }
+        self.truth_of(|builder, no| {
+            let yes = builder.label();
+            finals.iter().for_each(|&child| builder.branch_on_state(own, unit, child, true, yes));
+            builder.jump(no);
+            builder.bind(yes);
+        })
     }
 
-    /// A state is active if the tip of its region is that state or inside it.
     fn in_state(&mut self, instance: Place, unit: Unit, state: StateId) -> Value {
         let index = self.state_index(unit, state);
+        self.truth_of(|builder, no| builder.branch_on_state(instance, unit, index, false, no))
+    }
+
+    /// Jumps to `label` if a state's being active is `sense`: if the tip of its region is that state or inside it.
+    pub(super) fn branch_on_state(
+        &mut self,
+        instance: Place,
+        unit: Unit,
+        index: StateIndex,
+        sense: bool,
+        label: Label,
+    ) {
         let state = &self.chart(unit)[index];
         let (tip, end) =
             (Value { place: instance.plus(state.region), ty: Type::INT, hold: Hold::Shared }, state.inside.end);
-        let (first, end) = (self.int(index.into()), self.int(end.into()));
-        self.truth_of(|builder, no| {
-            builder.test(Test::Less, tip, first, true, no);
-            builder.test(Test::Less, tip, end, false, no);
-        })
+        let is_only_tip = state.alternatives().is_empty();
+        let (first, end, inactive) = (self.int(index.into()), self.int(end.into()), self.label());
+        if is_only_tip {
+            return self.test(Test::Equal, tip, first, sense, label);
+        }
+        self.test(Test::Less, tip, first, true, if sense { inactive } else { label });
+        self.test(Test::Less, tip, end, sense, label);
+        self.bind(inactive);
     }
 }

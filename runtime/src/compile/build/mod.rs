@@ -1,6 +1,7 @@
 //! Emits the code of one routine from the graphs of its body and of those inlined into it.
 
 mod calls;
+mod chart;
 mod conditions;
 mod conversions;
 mod emit;
@@ -18,6 +19,7 @@ mod statements;
 
 use std::rc::Rc;
 
+pub(super) use chart::{Piece, Start};
 use emit::{Hold, Value};
 use rustc_hash::FxHashMap;
 use versa_lang::check::{Argument, Body, BodyId, Callee, Meaning, Role, VariableId, VariableRole};
@@ -39,6 +41,9 @@ struct Builder<'c, 'p> {
     /// How long the code was after the last instruction that may overwrite outgoing arguments.
     last_call: usize,
     active: Activation<'p>,
+    /// In a machine's own code: its chart, and the state that is being run.
+    chart: u32,
+    state: StateIndex,
 }
 
 /// One body, as it is compiled at one place.
@@ -80,10 +85,12 @@ pub(super) fn routine(compiler: &mut Compiler, entry: Entry) -> Routine {
             let (parameters, _) = builder.parameters(body);
             builder.bind_parameters(&parameters);
         }
-        Entry::Setup(chart, state) => builder.set_up_state(chart, state),
+        Entry::Piece(chart, piece) => {
+            builder.piece_routine(chart, piece);
+            return builder.routine;
+        }
         Entry::Variable(chart, state, variable) => builder.set_up_member(chart, state, variable),
         Entry::Global(variable) => builder.set_up_variable(variable, None),
-        Entry::Hook(unit, index) => builder.hook(unit, index),
         Entry::Exported(body, unit) => builder.call_from_host(body, unit),
         Entry::Conversion(from, to) => builder.convert_for_host(from, to),
     }
@@ -150,7 +157,7 @@ impl<'p> Activation<'p> {
 impl<'c, 'p> Builder<'c, 'p> {
     fn new(compiler: &'c mut Compiler<'p>, body: Option<BodyId>, unit: Option<Unit>, ending: Ending) -> Self {
         let active = Activation::new(compiler, body, unit, ending);
-        Builder { compiler, routine: Routine::default(), births: Vec::new(), last_call: 0, active }
+        Builder { compiler, routine: Routine::default(), births: Vec::new(), last_call: 0, active, chart: 0, state: 0 }
     }
 
     /// Rust leaves a message's fields, or a `during`'s progress, at the start of the frame, and goes on owning them.

@@ -177,9 +177,10 @@ impl Builder<'_, '_> {
         let Meaning::State(target) = *self.meaning(node) else { unreachable!("the checker found the target") };
         let (unit, source) = (self.unit(), self.own_state());
         let target = self.state_index(unit, target);
-        let transition = self.compiler.charts[unit.chart as usize].add_transition(source, target, history);
+        let transition = self.chart(unit).requests[&(source, target, history as u8)];
         self.helper(Helper::numbered(helpers::request, transition), Type::NOTHING, &[]);
-        self.emit(Op::Finish(false), &[]);
+        let nothing = self.nothing();
+        self.give(nothing);
     }
 
     /// Suspends until what `helper` sets up, and gives the message that ends the wait.

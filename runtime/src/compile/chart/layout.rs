@@ -1,18 +1,22 @@
 //! Lays an instance out as one flat block, in which states that can't be active together share slots.
 
 use versa_lang::check::{self, Clock, Meaning, StateId, VariableRole};
-use versa_lang::graph::NodeKind;
+use versa_lang::graph::{NodeKind, Receiver};
 use versa_lang::script::History;
 
-use super::{Chart, Offset, ROOT, StateIndex, Time, TimedBlock, Timing};
+use super::{Chart, Handler, Offset, ROOT, Routines, StateIndex, Time, TimedBlock, Timing};
+use crate::compile::build::{Piece, Start};
 use crate::compile::{Compiler, Entry, Unit};
 
 /// What a state's bodies ask of it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(in crate::compile) struct Needs {
     clock: bool,
     child_clock: bool,
     waits: bool,
+    /// The targets of its `->` statements.
+    requests: Vec<(StateId, History)>,
+    sends_to_itself: bool,
     /// The most history that any transition restores here.
     last_child: bool,
     deep_history: bool,
@@ -32,7 +36,10 @@ impl Needs {
                 match (&body.typed.node(node).meaning, &body.graph[node].kind) {
                     (Meaning::Clock(Clock::Local), _) if body.role.is_any() => own.child_clock = true,
                     (Meaning::Clock(Clock::Local), _) => own.clock = true,
-                    (&Meaning::State(state), NodeKind::Request { target, .. }) => targets.push((state, target.history)),
+                    (&Meaning::State(state), NodeKind::Request { target, .. }) => {
+                        own.requests.push(*targets.push_mut((state, target.history)))
+                    }
+                    (_, NodeKind::Send { to: Receiver::Own, .. }) => own.sends_to_itself = true,
                     _ => {}
                 }
             }
@@ -69,6 +76,33 @@ impl Compiler<'_> {
         chart.counts = crate::world::HEADER_SLOTS..self.first_free_slot;
         self.lay_out_lasting(chart, &mut cursor);
         chart.size = self.lay_out_state(chart, ROOT, cursor.0);
+        for index in (ROOT..chart.states.len() as StateIndex).rev() {
+            chart.rank_any_transitions(index);
+            chart.find_alarms(index);
+        }
+        self.find_messages(chart);
+        let machine = source_machine(chart);
+        let [spawn, inbox, turn, destroy, mend] =
+            [Start::Spawn, Start::Inbox, Start::Turn, Start::Destroy, Start::Mend]
+                .map(|start| self.routine(Entry::Piece(machine, Piece::Start(start))));
+        chart.routines = Routines { spawn, inbox, turn, destroy, mend };
+    }
+
+    fn find_messages(&mut self, chart: &mut Chart) {
+        let messages = 0..self.program.messages.len() as u32;
+        let can_wait = chart.states.iter().any(|state| state.can_wait);
+        chart.heard = (chart.states.iter().flat_map(|state| &state.on_message).map(|handler| handler.0))
+            .chain(chart.transitions.iter().filter_map(|transition| transition.message))
+            .chain(messages.clone().filter(|&message| can_wait && self.facts.is_awaited(message)))
+            .collect();
+        chart.heard.sort_unstable();
+        chart.heard.dedup();
+        let case = |message| chart.heard.binary_search(&message).unwrap_or(chart.heard.len()) as u32;
+        chart.cases = messages.map(case).collect();
+        let sends = |state: &super::State| state.source.is_some_and(|it| self.needs[it.index()].sends_to_itself);
+        chart.sends_to_itself = self.facts.functions_send_to_self() || chart.states.iter().any(sends);
+        chart.has_agenda = chart.sends_to_itself || !chart.requests.is_empty();
+        chart.has_polled = chart.transitions.iter().any(|it| it.is_polled);
     }
 
     /// The slots that no two states share: parameters, regions, history and counted variables.
@@ -78,6 +112,7 @@ impl Compiler<'_> {
         let states = ROOT..chart.states.len() as StateIndex;
         for index in states.clone() {
             let outer = chart[index].outer;
+            chart.region_count += u32::from(outer == 0);
             chart[index].region = if outer == 0 { cursor.take(1) } else { chart[outer].region };
         }
         // A behaviour's history slots stand together, so that each entry can clear them at once.
@@ -114,7 +149,7 @@ impl Compiler<'_> {
     fn lay_out_state(&mut self, chart: &mut Chart, index: StateIndex, start: Offset) -> Offset {
         let (program, mut cursor) = (self.program, Cursor(start));
         let id = chart[index].source.expect("only state zero has no source");
-        let (source, needs) = (&program[id], self.needs[id.index()]);
+        let (source, needs) = (&program[id], self.needs[id.index()].clone());
         for &variable in &source.variables {
             if self.constant_of(variable).is_none() {
                 let size = self.shapes.of(program[variable].ty).size;
@@ -122,22 +157,20 @@ impl Compiler<'_> {
             }
         }
         let unit = Unit { chart: source_machine(chart), root: chart[index].unit };
-        let has_setup = source.variables.iter().any(|&it| program[it].kind != VariableRole::Parameter);
-        let has_setup = has_setup || chart[index].mount.is_some() || !source.mounts.is_empty();
-        let mut routines = |bodies: &[check::BodyId]| bodies.iter().map(|&body| self.handler(body, unit)).collect();
+        let handlers = |bodies: &[check::BodyId]| bodies.iter().copied().map(Handler::Body).collect();
         let state = &mut chart[index];
         (state.on_enter, state.on_update, state.on_exit) =
-            (routines(&source.on_enter), routines(&source.on_update), routines(&source.on_exit));
-        state.on_message =
-            source.on_message.iter().map(|&(message, body)| (message.0, self.handler(body, unit))).collect();
+            (handlers(&source.on_enter), handlers(&source.on_update), handlers(&source.on_exit));
+        state.on_message = source.on_message.iter().map(|&(message, body)| (message.0, Handler::Body(body))).collect();
         for (hook, (_, message)) in self.hooks_of(id).into_iter().enumerate() {
-            let routine = self.routine(Entry::Hook(unit, hook));
             match message {
-                Some(message) => state.on_message.push((message.0, routine)),
-                None => [&mut state.on_enter, &mut state.on_update, &mut state.on_exit][hook].push(routine),
+                Some(message) => state.on_message.push((message.0, Handler::Hook(hook))),
+                None => [&mut state.on_enter, &mut state.on_update, &mut state.on_exit][hook].push(Handler::Hook(hook)),
             }
         }
-        state.setup = has_setup.then(|| self.routine(Entry::Setup(unit.chart, index)));
+        let bodies = (source.on_enter.iter().copied().chain(source.on_message.iter().map(|handler| handler.1)))
+            .chain(source.timed.iter().map(|timed| timed.body));
+        state.waiting = bodies.filter(|&body| program[body].waits).map(|body| self.handler(body, unit)).collect();
         state.clock = needs.clock.then(|| cursor.take(2));
         state.entered = (!needs.clock && index != ROOT).then(|| cursor.take(1));
         state.child_clock = needs.child_clock.then(|| cursor.take(2));
@@ -148,9 +181,18 @@ impl Compiler<'_> {
                 check::Timing::Every(period) => (Timing::Every(self.time(period, unit)), 3),
                 check::Timing::During(from, to) => (Timing::During(self.time(from, unit), self.time(to, unit)), 4),
             };
-            state.timed.push(TimedBlock { timing, slots: cursor.take(slots), body: self.handler(timed.body, unit) });
+            state.timed.push(TimedBlock { timing, slots: cursor.take(slots), body: timed.body });
         }
         self.add_transitions(chart, index, source, unit, &mut cursor);
+        chart[index].has_requests = !needs.requests.is_empty();
+        for (target, history) in needs.requests {
+            let key @ (_, target, _) = (index, self.positions.state(unit.root, target), history as u8);
+            if !chart.requests.contains_key(&key) {
+                let request = chart.add_transition(index, target, history);
+                chart.transitions[request as usize].is_request = true;
+                chart.requests.insert(key, request);
+            }
+        }
 
         for mount in chart[index].mounts.clone() {
             cursor.0 = self.lay_out_state(chart, mount, cursor.0);
@@ -182,8 +224,8 @@ impl Compiler<'_> {
             transition.priority = written.priority;
             transition.message = written.on.map(|message| message.0);
             transition.deadline = deadline.map(|(slot, _)| slot);
-            transition.condition = written.when.map(|body| self.handler(body, unit));
-            transition.action = written.action.map(|body| self.handler(body, unit));
+            (transition.condition, transition.action) = (written.when, written.action);
+            transition.is_polled = written.when.is_some_and(|body| !self.facts.is_self_contained(body));
         }
         chart[index].transitions = first..chart.transitions.len() as u32;
     }

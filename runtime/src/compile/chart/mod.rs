@@ -6,7 +6,7 @@
 
 mod expand;
 mod layout;
-mod plans;
+mod questions;
 
 use std::ops::{Index, IndexMut, Range};
 
@@ -43,10 +43,42 @@ pub(crate) struct Chart {
     pub counted: Vec<Offset>,
     /// The slots of its states' `last_child`.
     pub histories: Vec<Offset>,
+    pub region_count: u32,
+    /// The transitions that `->` statements ask for, by their state, target and history.
+    pub requests: FxHashMap<(StateIndex, StateIndex, u8), u32>,
+    /// The messages that it has code for, in order. A delivery's case is an index into these, or their number.
+    pub heard: Vec<u32>,
+    /// The case of each of the program's messages.
+    pub cases: Vec<u32>,
+    pub sends_to_itself: bool,
+    /// Whether any condition is polled, and so may change what another gives, or send a message.
+    pub has_polled: bool,
+    /// Whether it can have requests or messages of its own.
+    pub has_agenda: bool,
+    /// Whether it sleeps on a condition of its own variables, so that a change from outside has to wake it.
+    pub wakes_on_write: bool,
+    pub routines: Routines,
     pub variables: FxHashMap<(StateIndex, VariableId), Offset>,
 }
 
-#[derive(Default)]
+/// What the engine runs: see [`Start`](super::build::Start).
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Routines {
+    pub spawn: RoutineId,
+    pub inbox: RoutineId,
+    pub turn: RoutineId,
+    pub destroy: RoutineId,
+    pub mend: RoutineId,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Handler {
+    Body(BodyId),
+    /// One of the hooks of a behaviour that is written in Rust.
+    Hook(usize),
+}
+
+#[derive(Clone, Default)]
 pub(crate) struct State {
     pub source: Option<StateId>,
     /// The `use`, if this is a behaviour's root.
@@ -78,22 +110,27 @@ pub(crate) struct State {
     /// Its own part of [`Chart::counted`].
     pub counted: Range<usize>,
 
-    /// Sets its variables.
-    pub setup: Option<RoutineId>,
-    pub on_enter: Vec<RoutineId>,
-    pub on_update: Vec<RoutineId>,
-    pub on_exit: Vec<RoutineId>,
-    pub on_message: Vec<(u32, RoutineId)>,
+    pub on_enter: Vec<Handler>,
+    pub on_update: Vec<Handler>,
+    pub on_exit: Vec<Handler>,
+    pub on_message: Vec<(u32, Handler)>,
     pub timed: Vec<TimedBlock>,
-    /// The times of its own `after` clauses, and of those of its `any` transitions.
+    /// The times of its own `after` clauses, and of those of its `any` transitions. A slot holds the time less
+    /// the tolerance, so that testing it is one comparison.
     pub deadlines: Vec<(Offset, Time)>,
     pub child_deadlines: Vec<(Offset, Time)>,
     pub can_wait: bool,
+    /// The routines of its handlers that can wait.
+    pub waiting: Vec<RoutineId>,
+    pub has_requests: bool,
     /// Its transitions as written.
     pub transitions: Range<u32>,
     /// Its `any` transitions with no `on`, best first.
     pub standing: Vec<u32>,
-    pub plan: Plan,
+    /// Whether the machine has something to do in every frame while it is active.
+    pub is_busy: bool,
+    /// The slots of the times at which it will have.
+    pub alarms: Vec<Offset>,
 }
 
 /// A number of seconds that is read at each entry.
@@ -110,7 +147,15 @@ pub(crate) struct Time {
 pub(crate) struct TimedBlock {
     pub timing: Timing,
     pub slots: Offset,
-    pub body: RoutineId,
+    pub body: BodyId,
+}
+
+impl TimedBlock {
+    /// The slot of the time at which it runs once, which for a `during` is its end.
+    #[inline]
+    pub fn due(&self) -> Offset {
+        self.slots + u32::from(matches!(self.timing, Timing::During(..)))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -123,6 +168,7 @@ pub(crate) enum Timing {
     During(Time, Time),
 }
 
+#[derive(Clone)]
 pub(crate) struct Transition {
     /// The state in which it is written.
     pub state: StateIndex,
@@ -133,42 +179,16 @@ pub(crate) struct Transition {
     /// The states that it enters, from a child of the domain down to the target.
     pub path: Box<[StateIndex]>,
     pub is_any: bool,
+    pub is_request: bool,
     pub message: Option<u32>,
     pub deadline: Option<Offset>,
-    pub condition: Option<RoutineId>,
-    pub action: Option<RoutineId>,
+    pub condition: Option<BodyId>,
+    /// Whether the condition can change while none of the machine's variables and states does.
+    pub is_polled: bool,
+    pub action: Option<BodyId>,
     pub priority: i64,
     /// For an `any`, how many of its state's `standing` transitions rank above it.
     pub outranked_by: u32,
-}
-
-/// What to do for a region while a state is its tip. Each list is outermost first.
-#[derive(Default)]
-pub(crate) struct Plan {
-    pub updating: Box<[Visit]>,
-    pub listening: Box<[Visit]>,
-    /// The tip itself if it is a leaf, and the regions inside this one.
-    pub leaves: Box<[Visit]>,
-    /// For a leaf, the transitions with no `on` and those with one, best first.
-    pub untriggered: Box<[Candidate]>,
-    pub triggered: Box<[Candidate]>,
-    /// Whether there is something to do in every frame.
-    pub is_busy: bool,
-    /// The slots of the times at which there will be.
-    pub alarms: Box<[Offset]>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Visit {
-    State(StateIndex),
-    Region(Offset),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Candidate {
-    pub transition: u32,
-    /// The state that it leaves, which for an `any` is the active child.
-    pub source: StateIndex,
 }
 
 impl Chart {
@@ -196,6 +216,8 @@ impl Chart {
             domain,
             path,
             is_any: false,
+            is_request: false,
+            is_polled: false,
             message: None,
             deadline: None,
             condition: None,

@@ -1,15 +1,15 @@
 //! Gives restored machines what their new script has and the snapshot lacked: variables, timers and states.
 
 use smallvec::SmallVec;
-use versa_lang::script::History;
 
 use super::catalogue::Timer;
 use super::outline::TimerKind;
-use crate::compile::chart::{ROOT, StateIndex};
-use crate::world::clock::{Moment, reached, valid_time};
+use crate::Fault;
+use crate::compile::chart::{ROOT, StateIndex, Time};
+use crate::world::clock::{Moment, TOLERANCE, reached, valid_time};
 use crate::world::engine::Halt;
-use crate::world::frame::valid_period;
 use crate::world::instance::FAILED;
+use crate::world::timers::valid_period;
 use crate::world::{Engine, Handle, Instance, Span};
 
 pub(super) struct Mend {
@@ -103,11 +103,11 @@ impl Engine {
                 needs.retain(|(_, need)| matches!(need, Need::Variable(_)) == is_first_round);
                 needs.sort_unstable_by_key(|&(state, need)| (need == Need::States, state, need));
                 self.set_clocks(machine);
-                let mut turn = self.start_turn(machine);
+                self.start_turn();
                 let outcome = needs.iter().try_for_each(|&(state, need)| self.supply(machine, chart, state, need));
-                if needs.last().is_some_and(|need| need.1 == Need::States) && machine.is_running() {
-                    let outcome = outcome.and_then(|()| self.settle(&mut turn));
-                    self.end_turn(&turn, outcome);
+                if needs.last().is_some_and(|need| need.1 == Need::States) && machine.status & FAILED == 0 {
+                    let outcome = outcome.and_then(|()| self.run_mend(machine, 0));
+                    self.end_turn(machine, outcome);
                 }
             }
         }
@@ -145,10 +145,10 @@ impl Engine {
             |due: f64, end: f64| if was_over.unwrap_or(reached(machine.now, end)) { f64::INFINITY } else { due };
         let set = |times: &[f64]| (timer.slots..).zip(times).for_each(|(slot, &time)| machine.set_time(slot, time));
         match timer.kind {
-            TimerKind::After | TimerKind::AnyAfter => set(&[entered + time]),
+            TimerKind::After | TimerKind::AnyAfter => set(&[entered + (time - TOLERANCE)]),
             TimerKind::At => set(&[unless_over(entered + time, entered + time)]),
             TimerKind::Every => {
-                let runs = ((machine.now - entered + crate::world::clock::TOLERANCE) / time).floor() + 1.0;
+                let runs = ((machine.now - entered + TOLERANCE) / time).floor() + 1.0;
                 set(&[entered + time * runs, time, runs]);
             }
             TimerKind::During => {
@@ -171,9 +171,31 @@ impl Engine {
         missing.sort_unstable();
         for index in missing {
             if machine.can_resume(index) {
-                self.enter(machine, index, &[], History::None)?;
+                self.run_mend(machine, index)?;
             }
         }
-        self.halt_if_finished(machine)
+        Ok(())
+    }
+
+    /// Enters a state, or with zero settles.
+    fn run_mend(&mut self, machine: Instance, state: StateIndex) -> Result<bool, Halt> {
+        // SAFETY: there is always room for a frame at the base.
+        unsafe { *self.base = state.into() };
+        self.run(machine, ROOT, machine.chart().routines.mend)
+    }
+
+    /// Evaluates a time, and fails the machine unless it is `valid`.
+    fn seconds(
+        &mut self,
+        machine: Instance,
+        state: StateIndex,
+        time: Time,
+        valid: impl FnOnce(f64) -> Result<f64, Fault>,
+    ) -> Result<f64, Halt> {
+        let seconds = match time.routine {
+            Some(routine) => self.run(machine, state, routine).map(|_| self.registers().seconds)?,
+            None => time.constant,
+        };
+        valid(seconds).map_err(|fault| self.fail(machine, state, fault, self.program().stack_at(time.body)))
     }
 }

@@ -112,6 +112,9 @@ impl<'s> Reading<'_, 's> {
         if chart.ancestry(machine.tip(chart[ROOT].region)).any(|it| chart[it].is_final && chart[it].parent == ROOT) {
             machine.status |= FINISHED;
         }
+        if machine.pending_if_any().is_some() {
+            machine.update_agenda();
+        }
         if missing != 0 {
             self.mends.push(Mend::new(machine, ROOT, Need::States));
         }
@@ -235,15 +238,10 @@ impl<'s> Reading<'_, 's> {
 
     fn request(&mut self, from: &mut Source<'s>, target: Target) -> Result<(), Fault> {
         let ((saved, source), (_, goal), history) = (target.state(from)?, target.state(from)?, from.take::<History>()?);
-        let Some((mut machine, _)) = target.own else { return Ok(()) };
-        let fits = |(index, it): &(u32, &crate::compile::chart::Transition)| {
-            let is_request = !machine.chart()[it.state].transitions.contains(index);
-            is_request && (Some(it.state), Some(it.target), it.history) == (source, goal, history)
-        };
-        match (0..).zip(&machine.chart().transitions).find(fits).filter(|(_, it)| machine.is_active(it.state)) {
-            Some((request, _)) => {
-                heap::grow(&mut machine.pending().requests, 1).map(|()| machine.pending().requests.push(request))?
-            }
+        let Some((machine, _)) = target.own else { return Ok(()) };
+        let request = source.zip(goal).filter(|&(source, _)| machine.is_active(source));
+        match request.and_then(|(source, goal)| machine.chart().requests.get(&(source, goal, history as u8))) {
+            Some(&request) => machine.request(request)?,
             None => self.changes.note(&format!("a `->` that `{}` had asked for is gone", target.states[saved].path)),
         }
         Ok(())
@@ -252,15 +250,8 @@ impl<'s> Reading<'_, 's> {
     fn waiter(&mut self, from: &mut Source<'s>, target: Target) -> Result<(), Error> {
         let ((_, state), WaitRecord { until, since_frame }) = (target.state(from)?, from.take()?);
         let own = target.own.map(|own| own.0).zip(state).filter(|(machine, state)| machine.is_active(*state));
-        let handlers = own.map(|(machine, state)| &machine.chart()[state]).into_iter().flat_map(|state| {
-            let timed = state.timed.iter().map(|block| block.body);
-            state.on_enter.iter().copied().chain(state.on_message.iter().map(|it| it.1)).chain(timed)
-        });
-        let Some(((mut machine, state), mut waiter)) =
-            own.zip(self.frames(from, &handlers.collect::<SmallVec<[_; 8]>>())?)
-        else {
-            return Ok(());
-        };
+        let handlers = own.map_or(&[][..], |(machine, state)| &machine.chart()[state].waiting);
+        let Some(((mut machine, state), mut waiter)) = own.zip(self.frames(from, handlers)?) else { return Ok(()) };
         let time = |time: Float| if time.0.is_nan() { 0.0 } else { time.0 };
         waiter.wake = match (waiter.wake, until) {
             (awaited @ Wake::Message(_), _) => awaited,

@@ -380,7 +380,8 @@ impl Builder<'_, '_> {
         let last = self.routine.code.last_mut().expect("it has just been emitted");
         last.consumes = passed.len() as u32;
         last.pauses = match last.op {
-            Op::Call(callee) => self.compiler.pauses(callee),
+            // A call from the host runs any frames itself.
+            Op::Call(callee) => self.active.id.is_some() && self.compiler.pauses(callee),
             _ => matches!(last.op, Op::Suspend),
         };
         self.last_call = self.routine.code.len();

@@ -72,7 +72,7 @@ impl Expression {
         }
         let shapes = Shapes::extending(&program.shapes, &checked.types, &program.registry);
         let probes = Probes { expression: Some((body, *unit)), ..Probes::new(false) };
-        let mut compiled = compile(&checked, &program.registry, &shapes, false, Some(probes));
+        let mut compiled = compile(&checked, &program.registry, &shapes, false, Some(probes), true);
         let sizes = |compiled: &Compiled| compiled.charts.iter().map(|chart| chart.size).collect::<Vec<_>>();
         if compiled.constants.slots.len() > room.len() || sizes(&compiled) != sizes(&program.compiled) {
             return Err("this expression is too large".into());

@@ -14,8 +14,9 @@ pub(super) struct Choosing {
     /// Where each transition is fired, if it is the only pick.
     fires: Vec<(u32, Label)>,
     fire_labels: FxHashMap<u32, Label>,
-    /// Where the tests of a transition and all that rank below it start. The leaves of a large chart share these.
-    chains: FxHashMap<(u32, Label), Label>,
+    /// Where the tests of a transition, with its rivals and all that rank below it, start. The leaves of a large
+    /// chart share these.
+    chains: FxHashMap<(u32, Vec<u32>, Label), Label>,
     emitted: FxHashSet<Label>,
     shared_end: Option<Label>,
     /// With several leaves: the first pick plus one, or -1 once there are more, and the region that it was made in.
@@ -131,10 +132,15 @@ impl Builder<'_, '_> {
             self.bind(stayed);
         }
         let candidates = self.own_chart().candidates(state, choosing.message);
+        let unprompted = choosing.message.map(|_| self.own_chart().candidates(state, None)).unwrap_or_default();
+        let rivals_of = |builder: &Self, transition: u32| -> Vec<u32> {
+            let is_better = |&rival: &u32| builder.transition(rival).priority > builder.transition(transition).priority;
+            unprompted.iter().copied().filter(is_better).collect()
+        };
         let mut starts = vec![leaf.end];
         for &transition in candidates.iter().rev() {
-            let label = self.label();
-            starts.push(*choosing.chains.entry((transition, starts[starts.len() - 1])).or_insert(label));
+            let (label, chain) = (self.label(), (transition, rivals_of(self, transition), starts[starts.len() - 1]));
+            starts.push(*choosing.chains.entry(chain).or_insert(label));
         }
         for transition in candidates {
             let start = starts.pop().unwrap_or(end);
@@ -143,9 +149,7 @@ impl Builder<'_, '_> {
                 return self.bind(end);
             }
             self.bind(start);
-            let priority = self.transition(transition).priority;
-            let mut rivals = choosing.message.map(|_| self.own_chart().candidates(state, None)).unwrap_or_default();
-            rivals.retain(|&rival| self.transition(rival).priority > priority);
+            let rivals = rivals_of(self, transition);
             let found = match rivals.is_empty() {
                 true => self.picking(choosing, transition, leaf),
                 false => choosing.asides.push_mut((self.label(), Aside::Rivals(rivals, transition, leaf))).0,

@@ -71,7 +71,7 @@ mod bad_input {
 
     #[test]
     fn habits_from_other_engines_get_our_way_of_writing_them() {
-        let start = "enum Mood { Calm }\nbehaviour Eyes {}\nmachine Orc { use Eyes() as eyes }\n";
+        let start = "enum Mood { Calm }\nbehaviour Eyes {}\nmachine Orc(hp: int = 1) { use Eyes() as eyes }\n";
         for (code, advice) in [
             ("randi_range(1, 6)", "did you mean `random_int`?"),
             ("[1].find(1)", "did you mean `index_of`?"),
@@ -84,6 +84,11 @@ mod bad_input {
             ("(spawn Orc()).queue_free()", "`destroy(entity)`"),
             ("spawn Orc(position: vec3.X)", "`spawn Orc(…) on spawn Entity(position: …)`"),
             ("(spawn Orc()).eyes", "`wire value = eyes.value`"),
+            ("(spawn Entity()).hp", "`if let it = value as? Orc"),
+            ("if Orc.first()?.alive { 1 } else { 2 }", "`value ?? false`"),
+            ("mat4.from_quat(1.5)", "`quat.from_rotation_y(angle)`"),
+            ("match 1 { 1 => 2 }", "`match` gives no value"),
+            ("[1].slice(0, 1, 2)", "its forms are `(from, to)` and `(from)`"),
             ("pick({1: 2})", "expected `[_]`"),
         ] {
             let outcome = on_script("check", format!("{start}fn main() {{ print({code}) }}"));

@@ -87,6 +87,7 @@ codes! {
 
     // Lints.
     UnusedVariable "unused-variable" "A variable that nothing uses is often a typo or a leftover."
+    RotationComponent "rotation-component" "A rotation is a quaternion, whose `x`, `y`, `z` and `w` mean something only together."
     UnreachableState "unreachable-state" "A state is entered as its parent's default, or as the target of a transition."
     TransitionCycle "transition-cycle" "A transition with no trigger fires at once, so a cycle of them never settles."
 }

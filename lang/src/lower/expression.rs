@@ -36,7 +36,7 @@ impl Lowering {
             ExprKind::Constant(literal) => Source::Constant(literal),
             ExprKind::Name(name, lookup) => Source::Link(self.read(name, lookup, span)),
             ExprKind::Tuple => {
-                let help = "use a list, a struct or a vector such as `vec2(x, y)`";
+                let help = "name a call's results with `let (a, b) = f()`, or use a list, a struct or a vector";
                 self.report(Code::Syntax, span, "only `return` takes several values in parentheses", help);
                 self.error(span)
             }

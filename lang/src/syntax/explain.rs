@@ -116,8 +116,18 @@ impl Place<'_> {
             }
             Not if after == In => self.say(0, "Versa has no `not in`", "write `not x in xs`"),
             Question if !self.wants(VALUE) => self.say(0, "Versa has no `? :`", "write `if c { a } else { b }`"),
+            Let if before == While => {
+                self.say(0, "Versa has no `while let`", "write `while true { if let x = value { … } else { break } }`")
+            }
+            Match if self.wants(VALUE) => {
+                self.say(0, "`match` gives no value", "assign or `return` in each arm, or look the value up in a map")
+            }
             Range | RangeInclusive => {
-                self.say(0, "a range stands only in `for` and `during`", "use `.slice(from, to)`, or compare both ends")
+                let help = "use `range(from, to, step)` or `.slice(from, to)`, or compare both ends";
+                self.say(0, "a range stands only in `for` and `during`", help)
+            }
+            _ if matches!(word, "step" | "by") && self.expected.what == "`{`" => {
+                self.say(0, "a range has no step", "write `for i in range(from, to, step)`")
             }
             Else if starts_line => self.say(0, "this `else` follows no `if`", "put it straight after the `if` block"),
             OpenBrace if before.is_name() && self.wants(LINE_END) && self.token(2) == Colon => {

@@ -134,6 +134,8 @@ impl BodyChecker<'_, '_> {
             (Bool, Int | Float) => "write `if value { 1 } else { 0 }`".into(),
             (Int | Float, Bool) => "compare it, as in `value != 0`".into(),
             (Int | Float, Vec2 | Vec3 | Vec4) => format!("build the vector from its components, with `{name}(…)`"),
+            (Int | Float, Quat) => "make a rotation of the angle, as with `quat.from_rotation_y(angle)`".into(),
+            (Vec3, Quat) => "write `quat.from_euler(yaw, pitch, roll)`, or `quat.look_to(direction)`".into(),
             (Vec2 | Vec3 | Vec4, Int | Float) => "take a component, such as `.x`, or its `.length()`".into(),
             (List(_), List(_)) | (Map(..), Map(..)) => {
                 "containers don't convert as a whole: give both the same type, or copy the elements in a loop".into()
@@ -154,6 +156,7 @@ impl BodyChecker<'_, '_> {
         }
         let help = match self.kind(ty) {
             TypeKind::Int | TypeKind::Float => "compare it, as in `value != 0`",
+            TypeKind::Optional(Type::BOOL) => "say what `none` counts as, as in `value ?? false`",
             TypeKind::Optional(_) => "write `value != none`, or unwrap it with `if let`",
             TypeKind::Entity | TypeKind::Machine(_) => "write `value.alive`",
             TypeKind::String | TypeKind::List(_) | TypeKind::Map(..) => "write `not value.is_empty()`",

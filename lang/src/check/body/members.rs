@@ -214,6 +214,15 @@ impl BodyChecker<'_, '_> {
                 Diagnostic::error(Code::UnknownMember, self.scope.at(member.span), message).help(help),
             );
         }
+        if receiver == Type::ENTITY
+            && self.checker.names.may_suggest()
+            && let Some(owner) = self.machine_with(&member.name)
+        {
+            let message = format!("`{}` belongs to the machine `{owner}`, and this is an `Entity`", member.name);
+            let help = format!("ask the entity for that machine, as in `if let it = value as? {owner} {{ … }}`");
+            let diagnostic = Diagnostic::error(Code::UnknownMember, self.scope.at(member.span), message);
+            return self.report_in(node, diagnostic.help(help));
+        }
         let mut members: Vec<Name> = receiver.components().iter().map(Name::new).collect();
         match self.kind(self.types().strong(receiver)) {
             TypeKind::Host(id) => {
@@ -243,6 +252,16 @@ impl BodyChecker<'_, '_> {
         members
             .extend(methods.filter(|method| self.types().accepts_receiver(method, receiver)).map(|it| it.name.clone()));
         self.report_member(node, &format!("`{name}`"), member, members)
+    }
+
+    /// The name of the first machine that has this variable or function.
+    fn machine_with(&self, member: &Name) -> Option<Name> {
+        let program = &self.checker.program;
+        let has =
+            |id| [Kind::Value, Kind::Function].into_iter().any(|kind| self.root_member(id, kind, member).is_some());
+        let found = MachineId::all(program)
+            .find(|&id| matches!(self.kind(program[id].handle), TypeKind::Machine(_)) && has(id))?;
+        Some(program[program[found].root].name.clone())
     }
 
     fn report_member(&mut self, node: NodeId, owner: &str, member: &Ident, mut members: Vec<Name>) -> Type {

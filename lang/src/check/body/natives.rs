@@ -28,7 +28,8 @@ impl<'a> BodyChecker<'_, 'a> {
             }
         }
         let Some((cost, id, arguments, bindings)) = best else {
-            return mismatch.map_or(Type::ERROR, |diagnostic| self.report(*diagnostic));
+            let diagnostic = self.no_form_fits(node, name, candidates).or(mismatch.map(|only| *only));
+            return diagnostic.map_or(Type::ERROR, |diagnostic| self.report(diagnostic));
         };
         if faulty && candidates.len() > 1 {
             return Type::ERROR;
@@ -51,6 +52,20 @@ impl<'a> BodyChecker<'_, 'a> {
             return self.instantiate(&function.result, &bindings);
         }
         self.close_native(node, Type::NOTHING)
+    }
+
+    /// Where overloads have different parameters, what is wrong for one of them would mislead.
+    fn no_form_fits(&self, node: NodeId, name: &str, candidates: &[NativeId]) -> Option<Diagnostic> {
+        let mut forms = Vec::new();
+        for function in candidates.iter().map(|&id| self.native(id)) {
+            let written = function.parameters.iter().skip(usize::from(function.form == CallForm::Method));
+            let form = format!("({})", written.map(|it| it.name.as_str()).collect::<Vec<_>>().join(", "));
+            if !forms.contains(&form) {
+                forms.push(form);
+            }
+        }
+        let diagnostic = self.error(Code::WrongArguments, node, format!("no form of `{name}` takes these arguments"));
+        (forms.len() > 1).then(|| diagnostic.help(format!("its forms are {}", listed(&forms))))
     }
 
     fn check_effect(&mut self, node: NodeId, function: &NativeFunction) {

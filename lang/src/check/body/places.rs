@@ -36,7 +36,18 @@ impl BodyChecker<'_, '_> {
             return None;
         }
         let (message, help, declared) = match self.find_place(self.graph[node].inputs[input].link()) {
-            Ok(place) => return Some(place),
+            Ok(place) => {
+                if matches!(place.root, Root::Handle(_, HandleMember::Property(Property::Rotation)))
+                    && self.place_type(node, input) == Type::FLOAT
+                {
+                    let (location, message) =
+                        (self.location(node, Some(input)), "this part of a rotation is not an angle");
+                    let help =
+                        "turn with `rotate(vec3.UP, angle)`, or set `rotation = quat.from_euler(yaw, pitch, roll)`";
+                    self.report(Diagnostic::warning(Code::RotationComponent, location, message).help(help));
+                }
+                return Some(place);
+            }
             Err(refusal) => refusal,
         };
         let mut diagnostic = self.error_at(Code::Unchangeable, node, input, message).help(help);

@@ -201,7 +201,10 @@ fn select<'a>(expression: Rule<'a, Expr>) -> impl Parse<'a, Expr> {
 
 /// A string with holes.
 fn text<'a>(expression: Rule<'a, Expr>) -> impl Parse<'a, Operation> {
-    const HOLE_END: Expected = expected("`}`", "a hole holds one value, as in `{hp}` or `{speed:.2}`; `{{` is a brace");
+    const HOLE_END: Expected = expected(
+        "`}`",
+        "a hole holds one value, as in `{hp}` or `{speed:.2}`; `pad_start` gives a width, and `{{` a brace",
+    );
     let fixed = |cursor: &mut Cursor| {
         let span = take(cursor);
         let (text, spelling) = cursor.state().piece(span);

@@ -23,8 +23,17 @@ var hits = 0.0
 
 fn sweep(n: int) {
     print(7000)
-${STATEMENTS.repeat(28)}}
+${STATEMENTS.repeat(32)}}
 `;
+
+/** Runs in each new page, and notes the end of the first frame that has nodes. */
+const STAMP_OPENING = `window.opened = new Promise((resolve) => {
+  const timer = setInterval(() => {
+    if (window !== top && !document.querySelector('.node')) return;
+    clearInterval(timer);
+    requestAnimationFrame(() => setTimeout(() => resolve(Date.now())));
+  }, 5);
+});`;
 
 type Stamps = Record<string, Promise<number>>;
 
@@ -60,6 +69,7 @@ async function report(title: string, rounds: number, once: (round: number) => Pr
     // What the last round set going has time to end.
     await setTimeout(600);
     times.push(await once(round));
+    console.log('DBG', times.at(-1));
   }
   const sorted = times.toSorted((a, b) => a - b);
   console.log(`| ${title} | ${times[0] ?? 0} | ${sorted[rounds >> 1] ?? 0} | ${sorted.at(-1) ?? 0} |`);
@@ -67,6 +77,7 @@ async function report(title: string, rounds: number, once: (round: number) => Pr
 
 scenario('the speed of the graph editor', { files: { 'large.vs': SCRIPT } }, async (code) => {
   const body = code.page.locator('body');
+  await code.page.addInitScript(STAMP_OPENING);
   await code.open('large.vs');
   await code.lens('Show graph').waitFor();
   console.log('| milliseconds | first | median | worst |\n|---|--:|--:|--:|');
@@ -76,21 +87,16 @@ scenario('the speed of the graph editor', { files: { 'large.vs': SCRIPT } }, asy
       await code.command('View: Close Editor');
       await setTimeout(600);
     }
-    const clicked = await stamp(body, 'click');
+    const clicked = await stamp(body, 'pointerdown');
     await code.lens('Show graph').click();
-    // The page is new, so it can't be watched from its start. It notes when it drew the entry's title.
-    const { frame } = await Graph.of(code);
-    const drawn = await frame.locator('body').evaluate(async () => {
-      const entries = await new Promise<PerformanceObserverEntryList>((resolve) => {
-        new PerformanceObserver(resolve).observe({ type: 'element', buffered: true });
-      });
-      return performance.timeOrigin + (entries.getEntries()[0]?.startTime ?? NaN);
-    });
-    return Math.round(drawn - (await clicked()));
+    const { stage } = await Graph.of(code);
+ 
+    return (await stage.evaluate(() => (window as unknown as Stamps).opened as Promise<number>)) - (await clicked());
   });
 
   const graph = await Graph.of(code);
-  assert.ok((await graph.frame.locator('.react-flow__minimap-node').count()) >= 500);
+  const nodes = await graph.frame.locator('.react-flow__minimap-node').count();
+ assert.ok(nodes >= 500, `only ${nodes} nodes`);
   let number = 7000;
   const typeInText = async () => {
     await code.press('Shift+ArrowLeft');
@@ -113,4 +119,5 @@ scenario('the speed of the graph editor', { files: { 'large.vs': SCRIPT } }, asy
     await code.press('Enter');
     return (await drawn()) - (await pressed());
   });
+  console.log(`The graph has ${nodes} nodes.`);
 });

@@ -61,6 +61,12 @@ export function across(start: Point, end: Point): Route {
   return [start, plus(start, handle), minus(end, handle), end];
 }
 
+/** A curve that hangs under whatever lies between its ends. */
+export function sagging(start: Point, end: Point): Route {
+  const sag = Math.min(150, distance(start, end) / 3);
+  return [start, plus(start, { x: 40, y: sag }), plus(end, { x: -40, y: sag }), end];
+}
+
 export function straight(start: Point, end: Point): Route {
   return [start, start, end, end];
 }

@@ -10,6 +10,10 @@ type Answer = Calls[keyof Calls]['result'] | Refusal;
 
 const STALE: Refusal = { refused: 'The text changed meanwhile, so this edit was not made.', cause: 'stale' };
 
+function asRefusal(problem: unknown): Refusal {
+  return { refused: messageOf(problem), cause: 'invalid' };
+}
+
 /** One open graph editor: it passes the page's requests to the language server, and keeps the page up to date. */
 export class GraphSession implements vscode.Disposable {
   private readonly folds = new Map<Address | undefined, NodeId[]>();
@@ -33,7 +37,7 @@ export class GraphSession implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       text,
       panel.webview.onDidReceiveMessage(async (call: FromWebview) => {
-        await this.post({ type: 'answer', id: call.id, result: await this.answer(call) });
+        await this.post({ type: 'answer', id: call.id, result: await this.answer(call).catch(asRefusal) });
       }),
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
         if (document === text.document && contentChanges.length > 0) outdate();
@@ -168,9 +172,7 @@ export class GraphSession implements vscode.Disposable {
     const { uri } = this.text.document;
     if (!SCHEMES.includes(uri.scheme))
       return { refused: 'Only a file on disk can be shown as a graph.', cause: 'invalid' };
-    return this.server
-      .askAbout<Requests[Method]['result']>(uri, method, params)
-      .catch((problem: unknown): Refusal => ({ refused: messageOf(problem), cause: 'invalid' }));
+    return this.server.askAbout<Requests[Method]['result']>(uri, method, params).catch(asRefusal);
   }
 
   private inTurn<T>(work: () => Promise<T>): Promise<T> {

@@ -105,7 +105,7 @@ scenario('a flow graph takes the colours of a dark and of a light theme', { file
   await graph.text('turret.vs', TURRET);
 
   await code.command('Preferences: Toggle between Light/Dark Themes');
-  await code.page.setViewportSize({ width: 1700, height: 560 });
+  await code.page.setViewportSize({ width: 1700, height: 520 });
   await graph.button('Panels').click();
   await code.command('Versa: Show Text');
   await code.command('View: Move Editor Group Left');
@@ -114,6 +114,6 @@ scenario('a flow graph takes the colours of a dark and of a light theme', { file
   await graph.selected(/^send/);
   await graph.button('Zoom to Fit').click();
   await graph.click(graph.head(/^send/));
-  await code.page.mouse.move(1200, 450);
+  await code.page.mouse.move(1200, 400);
   await keep(code, 'editor-side-by-side');
 });

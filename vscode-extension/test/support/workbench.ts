@@ -7,11 +7,16 @@ import type { Locator, Page } from 'playwright-core';
 /** How long anything may take on a busy machine. No test measures time. */
 export const PATIENCE_MS = Number(process.env.VERSA_PATIENCE_MS ?? 120_000);
 
+const BRIEF_MS = 5000;
+/** For a wait inside `eventually`, after which the whole attempt is made again. It grows, to suit a slow machine. */
+export const BRIEFLY = { timeout: BRIEF_MS };
+
 /** Tries `attempt` until it stops throwing. */
 export async function eventually<T>(attempt: () => T | Promise<T>): Promise<T> {
   const deadline = Date.now() + PATIENCE_MS;
-  for (;;) {
+  for (let timeout = BRIEF_MS; ; timeout = Math.min(timeout * 1.5, PATIENCE_MS / 4)) {
     try {
+      BRIEFLY.timeout = timeout;
       return await attempt();
     } catch (failure) {
       if (Date.now() > deadline) throw failure;
@@ -19,9 +24,6 @@ export async function eventually<T>(attempt: () => T | Promise<T>): Promise<T> {
     }
   }
 }
-
-/** For a wait inside `eventually`, after which the whole attempt is made again. */
-export const BRIEFLY = { timeout: 5000 };
 
 /** VS Code's window, as a user works it. */
 export class Workbench {

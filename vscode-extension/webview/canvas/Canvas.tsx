@@ -93,6 +93,7 @@ export function Canvas({ scene }: { scene: Scene }): ReactNode {
       nodesConnectable={false}
       nodesDraggable={!isLocked}
       nodeDragThreshold={3}
+      elevateEdgesOnSelect={false}
       onNodesChange={apply}
       onEdgesChange={(changes) => {
         // A box takes nodes and states alone: deleting their lines too would cut the chains that they stand in.

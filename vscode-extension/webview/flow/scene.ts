@@ -1,6 +1,6 @@
 import { boxAt, type Scene } from '../canvas/scene';
 import { flowEditor } from '../edits';
-import { across, least } from '../geometry';
+import { least, sagging } from '../geometry';
 import type { Flow, Point } from '../host';
 import { paste, selectionActions } from './actions';
 import { LinkLine, type LinkEdge } from './LinkLine';
@@ -28,7 +28,7 @@ export function flowScene(flow: Flow): Scene {
   const edges = flow.links.flatMap((link): LinkEdge[] => {
     const [from, to, { id }] = [sockets.get(keyOf(link.from)), sockets.get(keyOf(link.to)), link];
     if (!from || !to) return [];
-    const route = link.route ?? across(pointOf(from), pointOf(to));
+    const route = link.route ?? sagging(pointOf(from), pointOf(to));
     const ariaLabel = `Link from ${from.node.title} to ${to.node.title}`;
     return [{ id, type: 'link', source: from.node.id, target: to.node.id, ariaLabel, data: { link, route, from, to } }];
   });

@@ -1,5 +1,5 @@
 // `npm run bench`: how long the graph editor takes to open a large graph, and to show an edit in the other view.
-// Times run from the key or click to the first frame drawn after the page has changed.
+// Times run from the key, click or paste to the first frame drawn after the page has changed.
 
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
@@ -7,7 +7,7 @@ import type { Locator } from 'playwright-core';
 import { Graph } from './support/graph';
 import { scenario } from './support/scenario';
 
-const ROUNDS = 21;
+const ROUNDS = 15;
 
 /** A loop, a branch and some arithmetic. */
 const STATEMENTS = `    for i in 0..n {
@@ -69,7 +69,6 @@ async function report(title: string, rounds: number, once: (round: number) => Pr
     // What the last round set going has time to end.
     await setTimeout(600);
     times.push(await once(round));
-    console.log('DBG', times.at(-1));
   }
   const sorted = times.toSorted((a, b) => a - b);
   console.log(`| ${title} | ${times[0] ?? 0} | ${sorted[rounds >> 1] ?? 0} | ${sorted.at(-1) ?? 0} |`);
@@ -90,13 +89,13 @@ scenario('the speed of the graph editor', { files: { 'large.vs': SCRIPT } }, asy
     const clicked = await stamp(body, 'pointerdown');
     await code.lens('Show graph').click();
     const { stage } = await Graph.of(code);
- 
+
     return (await stage.evaluate(() => (window as unknown as Stamps).opened as Promise<number>)) - (await clicked());
   });
 
   const graph = await Graph.of(code);
   const nodes = await graph.frame.locator('.react-flow__minimap-node').count();
- assert.ok(nodes >= 500, `only ${nodes} nodes`);
+  assert.ok(nodes >= 500, `only ${nodes} nodes`);
   let number = 7000;
   const typeInText = async () => {
     await code.press('Shift+ArrowLeft');
@@ -110,6 +109,18 @@ scenario('the speed of the graph editor', { files: { 'large.vs': SCRIPT } }, asy
   await code.editor.click();
   await code.moveAfter('large.vs', '7000');
   await report('text to graph', ROUNDS, typeInText);
+
+  // This one moves the range of every later node.
+  await code.moveAfter('large.vs', 'fn sweep(n: int) {');
+  await report('text to graph, adding a line', ROUNDS, async (round) => {
+    await code.page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+    await code.page.evaluate((line) => navigator.clipboard.writeText(line), `\n    print(${8000 + round})`);
+    const [pasted, drawn] = [await stamp(body, 'paste'), await stampDrawing(graph.stage, String(8000 + round))];
+    await code.press('ControlOrMeta+V');
+    const time = (await drawn()) - (await pasted());
+    await code.press('ControlOrMeta+Z');
+    return time;
+  });
 
   await report('graph to text', ROUNDS, async () => {
     await graph.frame.locator('.chip', { hasText: String(number) }).click();

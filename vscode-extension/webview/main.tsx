@@ -9,6 +9,7 @@ import './styles/flow.css';
 import './styles/chart.css';
 
 import { createRoot } from 'react-dom/client';
+import { ViewUnpacker } from '../src/graph/packing';
 import { App } from './App';
 import { focusCanvas, turnTo } from './canvas/camera';
 import { ask, listen, vscode } from './host';
@@ -16,11 +17,14 @@ import { highlight } from './navigation';
 import { attempt, receiveView, state, update, useEditor } from './store';
 import { hideTip } from './ui/Tip';
 
+const unpacker = new ViewUnpacker();
+
 listen((message) => {
   switch (message.type) {
     case 'view': {
-      const [{ visit }, { picture }] = [state(), message.view];
-      receiveView(message.view, message.change);
+      const view = unpacker.unpack(message.packed);
+      const [{ visit }, { picture }] = [state(), view];
+      receiveView(view, message.change);
       if (picture) turnTo(picture.address, state().visit === visit ? undefined : picture.bounds);
       return;
     }

@@ -1,6 +1,6 @@
 // What the graph editor's page and the extension say to each other. The extension adds the document to each request.
 
-import type { Address, Edit, Edited, NodeId, Range, Refusal, Requests, View } from './protocol';
+import type { Address, Edit, Edited, NodeId, Range, Refusal, Requests } from './protocol';
 
 type Relayed<Name extends 'fits' | 'palette' | 'choices' | 'copy'> = {
   params: Omit<Requests[`versa/graph/${Name}`]['params'], 'uri' | 'folded'>;
@@ -38,7 +38,7 @@ export interface Change extends Pick<Edited, 'renamed' | 'created'> {
 }
 
 export type ToWebview =
-  | { type: 'view'; view: View; change?: Change }
+  | { type: 'view'; packed: string; change?: Change }
   /** There is no view of the document as it stands. */
   | { type: 'trouble'; refusal: Refusal }
   | { type: 'select'; id?: string }

@@ -3,6 +3,7 @@ import { messageOf } from '../problem';
 import { SCHEMES } from '../scripts';
 import type { Server } from '../server';
 import { isRefusal, type Calls, type Change, type FromWebview, type ToWebview } from './messages';
+import { ViewPacker } from './packing';
 import type { Address, NodeId, Position, Refusal, Requests } from './protocol';
 import { showText, type TextSide } from './text';
 
@@ -25,7 +26,8 @@ export class GraphSession implements vscode.Disposable {
   private isOutdated = false;
   /** Where the text cursor has gone, until the picture has followed it. */
   private cursor: Position | undefined;
-  private lastPicture = '';
+  private packer = new ViewPacker();
+  private isTroubled = false;
 
   constructor(
     readonly panel: vscode.WebviewPanel,
@@ -77,7 +79,7 @@ export class GraphSession implements vscode.Disposable {
       case 'show':
         if (this.isListening && params.address) return this.show(params);
         // The page has just loaded, and its address is only the one that it remembers.
-        [this.isListening, this.lastPicture] = [true, ''];
+        [this.isListening, this.packer] = [true, new ViewPacker()];
         return this.show({ address: this.address ?? params.address });
       case 'fold':
         return this.inTurn(() => this.fold(params));
@@ -158,11 +160,12 @@ export class GraphSession implements vscode.Disposable {
   private async draw(change?: Change): Promise<void> {
     this.isOutdated = false;
     const view = await this.ask('versa/graph/view', { address: this.address, folded: this.folds.get(this.address) });
-    if (!isRefusal(view)) this.address = view.picture?.address;
-    const picture = JSON.stringify(view);
-    if (picture === this.lastPicture && !change) return;
-    this.lastPicture = picture;
-    await this.post(isRefusal(view) ? { type: 'trouble', refusal: view } : { type: 'view', view, change });
+    const wasTroubled = this.isTroubled;
+    this.isTroubled = isRefusal(view);
+    if (isRefusal(view)) return this.post({ type: 'trouble', refusal: view });
+    this.address = view.picture?.address;
+    const { packed, isNew } = this.packer.pack(view);
+    if (isNew || wasTroubled || change) await this.post({ type: 'view', packed, change });
   }
 
   private async ask<Method extends keyof Requests>(

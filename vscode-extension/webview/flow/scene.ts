@@ -1,12 +1,12 @@
 import { boxAt, type Scene } from '../canvas/scene';
 import { flowEditor } from '../edits';
 import { least, sagging } from '../geometry';
-import type { Flow, Point } from '../host';
+import type { Flow, FlowNode, Link, Point } from '../host';
 import { paste, selectionActions } from './actions';
 import { LinkLine, type LinkEdge } from './LinkLine';
 import { NodeBox, type BoxNode } from './NodeBox';
 import { paletteFor } from './palette';
-import { keyOf, pointOf, refOf, socketsOf } from './pins';
+import { pointOf, socketsOf } from './pins';
 
 const nodeTypes = { box: NodeBox };
 const edgeTypes = { link: LinkLine };
@@ -14,9 +14,12 @@ const edgeTypes = { link: LinkLine };
 /** A dragged node jumps this far to make one of its links level. */
 const MAGNET = 7;
 
-export function flowScene(flow: Flow): Scene {
-  const sockets = new Map(flow.nodes.flatMap(socketsOf).map((socket) => [keyOf(refOf(socket)), socket]));
-  const nodes = flow.nodes.map((node): BoxNode => ({
+// What is unchanged keeps its object from one view to the next, and is then not drawn again.
+const boxes = new WeakMap<FlowNode, BoxNode>();
+const lines = new WeakMap<Link, LinkEdge>();
+
+function boxOf(node: FlowNode): BoxNode {
+  const box = boxes.get(node) ?? {
     ...boxAt(node.rect),
     id: node.id,
     type: 'box',
@@ -24,14 +27,28 @@ export function flowScene(flow: Flow): Scene {
     ariaRole: 'group',
     ariaLabel: node.title,
     data: { node },
-  }));
-  const edges = flow.links.flatMap((link): LinkEdge[] => {
-    const [from, to, { id }] = [sockets.get(keyOf(link.from)), sockets.get(keyOf(link.to)), link];
-    if (!from || !to) return [];
-    const route = link.route ?? sagging(pointOf(from), pointOf(to));
-    const ariaLabel = `Link from ${from.node.title} to ${to.node.title}`;
-    return [{ id, type: 'link', source: from.node.id, target: to.node.id, ariaLabel, data: { link, route, from, to } }];
-  });
+  };
+  boxes.set(node, box);
+  return box;
+}
+
+function lineOf(link: Link, source: FlowNode | undefined, target: FlowNode | undefined): LinkEdge | undefined {
+  const known = lines.get(link);
+  if (known?.data && known.data.from.node === source && known.data.to.node === target) return known;
+  const from = source && socketsOf(source).find(({ pin }) => pin.id === link.from.pin);
+  const to = target && socketsOf(target).find(({ pin }) => pin.id === link.to.pin);
+  if (!from || !to) return undefined;
+  const data = { link, from, to, route: link.route ?? sagging(pointOf(from), pointOf(to)) };
+  const ariaLabel = `Link from ${from.node.title} to ${to.node.title}`;
+  const line = { id: link.id, type: 'link', source: from.node.id, target: to.node.id, ariaLabel, data };
+  lines.set(link, line);
+  return line;
+}
+
+export function flowScene(flow: Flow): Scene {
+  const byId = new Map(flow.nodes.map((node) => [node.id, node]));
+  const nodes = flow.nodes.map(boxOf);
+  const edges = flow.links.flatMap((link) => lineOf(link, byId.get(link.from.node), byId.get(link.to.node)) ?? []);
 
   const snap = (id: string, position: Point): Point => {
     const levels = edges.flatMap(({ source, target, data }) => {

@@ -1,5 +1,6 @@
 //! `cargo bench --bench server`: the language server's latency and memory, over the protocol, by the wall clock.
-//! With `-- imports-all`, the open file imports every other, which is the worst case.
+//! With `-- imports-all`, the open file imports every other, which is the worst case. With `-- graph`, only the
+//! requests of the graph editor are timed.
 
 #[path = "../tests/lsp/client.rs"]
 mod client;
@@ -19,6 +20,9 @@ const PROJECT_LINES: usize = 100_000;
 const OPEN_LINES: usize = 5_000;
 const UNITS_A_FILE: usize = 4;
 const STARTS: usize = 9;
+/// Each is eight nodes.
+const GRAPH_STEPS: usize = 63;
+const GRAPH_ROUNDS: usize = 21;
 /// The pauses between keystrokes go round these milliseconds, so that they fall on every part of the server's work.
 const PAUSES: std::ops::Range<usize> = 60..360;
 
@@ -51,6 +55,13 @@ fn main() -> ExitCode {
         );
 
         let mut editor = Editor { client: start()?.1, uri: uri.clone(), text: text.clone(), version: 0 };
+        editor.time_graphs("at the end of the open file")?;
+        editor.replace(0..text.len(), "");
+        editor.time_graphs("alone in its file")?;
+        editor.replace(0..0, &text);
+        if arguments.iter().any(|argument| argument == "graph") {
+            return Ok(());
+        }
         let diagnostics =
             editor.type_lines(|editor, _| editor.client.diagnostics(&editor.uri, editor.version).len())?;
         report("diagnostics, from a keystroke", diagnostics);
@@ -107,6 +118,89 @@ impl Editor {
             self.replace(start..start + line.len() + indent, "");
         }
         if answers > 0 { Ok(times) } else { Err("every answer was empty".into()) }
+    }
+
+    /// Times the graph editor's requests on a function of about 500 nodes, which is added to the open file.
+    fn time_graphs(&mut self, place: &str) -> Outcome<()> {
+        let step = |at: usize| {
+            format!("    if total * {at} > limit {{ total += (limit - {at}) / 2 }} else {{ print(\"{{total}}\") }}\n")
+        };
+        let steps: String = (0..GRAPH_STEPS).map(step).collect();
+        let (end, mut times) = (self.text.len(), [const { Vec::new() }; 10]);
+        let large = format!("\nfn large(limit: float) {{\n    var total = 0.0\n{steps}}}\nmachine Small {{}}\n");
+        for round in 0..GRAPH_ROUNDS {
+            pause(round);
+            let began = self.replace(end..self.text.len(), &large);
+            let view = self.graph("view", json!({}))?;
+            times[0].push(began.elapsed());
+            let nodes = view["picture"]["nodes"].as_array().filter(|it| it.len() >= 500).ok_or("the graph is small")?;
+            let node =
+                |title: &str| nodes.iter().filter(|it| it["title"] == title).nth(round).map(|it| it["id"].clone());
+            let dragged = json!({ "node": node("*"), "pin": "o0" });
+            for (at, request) in [(1, "fits"), (2, "palette")] {
+                let began = Instant::now();
+                self.graph(request, json!({ "pin": dragged, "query": "" }))?;
+                times[at].push(began.elapsed());
+            }
+            let moves: Vec<Value> = nodes.iter().map(|it| json!({ "node": it["id"], "to": it["rect"] })).collect();
+            let edits = [
+                json!({ "op": "addNode", "text": "print(total + 1)", "pin": { "node": node("print"), "pin": "x0" } }),
+                json!({ "op": "move", "nodes": moves }),
+                json!({ "op": "setInput", "text": "(limit^3+total+1)*2", "pin": { "node": node("*"), "pin": "i1" } }),
+            ];
+            for (at, mut edit) in (3..).step_by(2).zip(edits) {
+                pause(round + at);
+                edit["address"] = "fn large".into();
+                let [answered, drawn] = self.graph_edit(edit)?;
+                times[at].push(answered);
+                times[at + 1].push(drawn);
+            }
+            pause(round);
+            let state = json!({ "op": "add", "parent": "machine Small", "form": { "kind": "state" } });
+            let began = Instant::now();
+            self.graph("edit", json!({ "edit": state }))?;
+            times[9].push(began.elapsed());
+        }
+        self.replace(end..self.text.len(), "");
+        let titles = [
+            "500-node graph, from a change of the text",
+            "the pins that fit a dragged one",
+            "the palette for a dragged pin",
+            "adding a node, up to the text edit",
+            "the same, up to the new picture",
+            "moving every node, up to the text edit",
+            "the same, up to the new picture",
+            "setting a formula among 500 placed nodes, up to the text edit",
+            "the same, up to the new picture",
+            "adding a state, up to the text edit",
+        ];
+        println!("| *A function {place}* | | | | |");
+        titles.into_iter().zip(times).for_each(|(title, times)| report(title, times));
+        Ok(())
+    }
+
+    fn graph(&mut self, request: &str, mut params: Value) -> Outcome<Value> {
+        (params["uri"], params["version"], params["address"]) =
+            (json!(self.uri), json!(self.version), json!("fn large"));
+        let answer = self.client.request(&format!("versa/graph/{request}"), params);
+        answer["refused"].as_str().map(str::to_owned).map_or(Ok(answer), Err)
+    }
+
+    /// Asks for an edit, applies it and gets the new picture, as the editor does.
+    fn graph_edit(&mut self, edit: Value) -> Outcome<[Duration; 2]> {
+        let began = Instant::now();
+        let answer = self.graph("edit", json!({ "edit": edit }))?;
+        let answered = began.elapsed();
+        let edits = answer["edits"].as_array().filter(|it| !it.is_empty()).ok_or("an edit changed nothing")?;
+        let changes: Vec<Value> =
+            edits.iter().rev().map(|it| json!({ "range": it["range"], "text": it["newText"] })).collect();
+        self.version += 1;
+        self.client.change(&self.uri, self.version, json!(changes));
+        self.graph("view", json!({}))?;
+        let time = began.elapsed();
+        self.text =
+            self.client.request("versa/documentText", json!({ "uri": self.uri })).as_str().unwrap_or_default().into();
+        Ok([answered, time])
     }
 
     fn hover_everywhere(&mut self) -> Outcome<Vec<Duration>> {

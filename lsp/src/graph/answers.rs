@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use serde_json::Value;
 use versa_lang::layout::{BoxKind, Category, Rect, Route, Shape, TypeView};
 use versa_lang::types::Grade;
 
@@ -16,6 +17,7 @@ pub type Answer<T> = Result<T, Refusal>;
 pub struct Refusal {
     pub refused: String,
     pub cause: Cause,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<Range>,
 }
 
@@ -48,6 +50,7 @@ impl From<&str> for Refusal {
 #[derive(Serialize)]
 pub struct Place {
     pub address: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub select: Option<String>,
 }
 
@@ -56,6 +59,7 @@ pub struct Problem {
     pub severity: &'static str,
     pub code: &'static str,
     pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<Range>,
 }
 
@@ -63,6 +67,7 @@ pub struct Problem {
 pub struct Overview {
     pub version: i32,
     pub outline: Vec<Declaration>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub picture: Option<Picture>,
 }
 
@@ -77,7 +82,9 @@ pub struct Declaration {
     pub bodies: Vec<BodyName>,
     pub members: Vec<Declaration>,
     pub problems: Vec<Problem>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<Range>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub head_range: Option<Range>,
 }
 
@@ -100,6 +107,7 @@ pub struct Frame {
     pub address: String,
     pub breadcrumbs: Vec<Crumb>,
     pub bounds: Rect,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<Range>,
 }
 
@@ -123,6 +131,7 @@ pub struct StateBox {
     pub id: String,
     pub kind: BoxKind,
     pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,
     pub initial: bool,
     pub rect: Rect,
@@ -130,7 +139,9 @@ pub struct StateBox {
     pub notes: Vec<String>,
     pub members: Vec<Member>,
     pub problems: Vec<Problem>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<Range>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub head_range: Option<Range>,
 }
 
@@ -138,9 +149,12 @@ pub struct StateBox {
 pub struct Member {
     pub head: String,
     pub detail: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub address: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub opens: Option<String>,
     pub problems: Vec<Problem>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<Range>,
 }
 
@@ -151,11 +165,13 @@ pub struct Arrow {
     pub kind: &'static str,
     pub from: String,
     pub to: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub opens: Option<String>,
     pub label: Vec<String>,
     pub label_rect: Rect,
     pub route: Route,
     pub problems: Vec<Problem>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<Range>,
 }
 
@@ -182,12 +198,17 @@ pub struct FlowNode {
     pub comment: String,
     pub loose: bool,
     pub entry: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub fold: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub formula: Option<String>,
     pub spare_inputs: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub opens: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub doc: Option<String>,
     pub problems: Vec<Problem>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<Range>,
 }
 
@@ -197,13 +218,18 @@ pub struct FlowPin {
     pub kind: &'static str,
     pub label: String,
     pub y: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub r#type: Option<TypeView>,
     pub linked: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub chip: Option<Chip>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub field: Option<Field>,
     pub editable: bool,
     pub problems: Vec<Problem>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<Range>,
 }
 
@@ -211,17 +237,25 @@ pub struct FlowPin {
 pub struct Chip {
     pub kind: &'static str,
     pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub r#type: Option<TypeView>,
 }
 
-#[derive(Serialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Field {
-    Bool { value: Option<bool> },
-    Int { value: Option<i64>, min: Option<f64>, max: Option<f64> },
-    Float { value: Option<f64>, min: Option<f64>, max: Option<f64> },
-    String { value: Option<String> },
-    Choice { value: Option<String>, choices: Vec<String> },
+#[derive(Default, Serialize)]
+pub struct Field {
+    pub kind: &'static str,
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub value: Value,
+    #[serde(flatten)]
+    pub limits: Option<Limits>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choices: Option<Vec<String>>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Limits {
+    pub min: f64,
+    pub max: f64,
 }
 
 #[derive(Serialize)]
@@ -230,9 +264,13 @@ pub struct Link {
     pub kind: &'static str,
     pub from: PinRef,
     pub to: PinRef,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub route: Option<Route>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub turn: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub conversion: Option<Grade>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<Range>,
 }
 
@@ -245,7 +283,9 @@ pub struct Fits {
 pub struct Fit {
     #[serde(flatten)]
     pub pin: PinRef,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub conversion: Option<Grade>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub refused: Option<String>,
 }
 
@@ -261,6 +301,7 @@ pub struct PaletteEntry {
     pub category: Category,
     pub detail: String,
     pub doc: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub conversion: Option<Grade>,
     pub text: String,
 }

@@ -89,6 +89,17 @@ impl<'a> Desk<'a> {
         Ok(self.workspace.view(self.documents, self.file, Reach::Project, |view| plan.verify(view))?)
     }
 
+    /// An error that the file would have more often with this text. Later looks see that text.
+    pub fn new_error(&mut self, text: &str) -> Option<String> {
+        let errors =
+            |doc: &mut Doc| doc.faults().into_iter().flatten().filter(Diagnostic::is_error).collect::<Vec<_>>();
+        let before = self.look(errors);
+        self.workspace.try_out(vec![(self.file, text.into())]);
+        let after = self.look(errors);
+        let count = |errors: &[Diagnostic], code: Code| errors.iter().filter(|it| it.code == code).count();
+        after.iter().find(|it| count(&after, it.code) > count(&before, it.code)).map(|it| it.message.clone())
+    }
+
     pub fn answer(self, outcome: Outcome) -> Answer<Edited> {
         let edits = match &self.graph_file {
             Some((script, text)) => {

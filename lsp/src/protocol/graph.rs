@@ -2,12 +2,11 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 use tower_lsp_server::LspServiceBuilder;
 
 use super::Backend;
 use crate::Analysis;
-use crate::graph::{self, Answer};
+use crate::graph::{self, Answer, Refusal};
 
 type Builder = LspServiceBuilder<Backend>;
 
@@ -21,27 +20,19 @@ pub(super) fn with_methods(builder: Builder) -> Builder {
     method(builder, "versa/graph/edit", graph::edit)
 }
 
-fn method<P: DeserializeOwned + Send + 'static, T: Serialize + 'static>(
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Reply<T> {
+    Answer(T),
+    Refusal(Refusal),
+}
+
+fn method<P: DeserializeOwned + Send + 'static, T: Serialize + Send + 'static>(
     builder: Builder,
     name: &'static str,
     answer: fn(&mut Analysis, P) -> Answer<T>,
 ) -> Builder {
     builder.custom_method(name, move |backend: &Backend, params: P| {
-        backend.worker.ask(move |analysis| {
-            let mut result = answer(analysis, params).map_or_else(|refusal| json!(refusal), |found| json!(found));
-            leave_out_nulls(&mut result);
-            result
-        })
+        backend.worker.ask(move |analysis| answer(analysis, params).map_or_else(Reply::Refusal, Reply::Answer))
     })
-}
-
-fn leave_out_nulls(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(leave_out_nulls),
-        Value::Object(fields) => fields.retain(|_, field| {
-            leave_out_nulls(field);
-            !field.is_null()
-        }),
-        _ => {}
-    }
 }

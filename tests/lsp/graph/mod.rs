@@ -129,6 +129,9 @@ pub fn untidy(text: &str, random: &mut fastrand::Rng) -> String {
     format!("{}{}", if random.bool() { "\u{FEFF}" } else { "" }, if random.bool() { text.trim_end() } else { &text })
 }
 
-pub fn rounds(usual: u64) -> u64 {
-    std::env::var("VERSA_GRAPH_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
+/// The first few seeds, or the range in `VERSA_GRAPH_SEEDS`. Each is printed, for the report of a failure.
+pub fn seeds(usual: u64) -> impl Iterator<Item = fastrand::Rng> {
+    let asked = std::env::var("VERSA_GRAPH_SEEDS").unwrap_or(format!("0..{usual}"));
+    let (first, end) = asked.split_once("..").unwrap();
+    (first.parse().unwrap()..end.parse().unwrap()).inspect(|seed| println!("seed {seed}")).map(fastrand::Rng::with_seed)
 }

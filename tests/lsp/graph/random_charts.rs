@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::{Canvas, rounds, untidy};
+use super::{Canvas, seeds, untidy};
 use crate::client::offset;
 use crate::editor::{items, string};
 use crate::support;
@@ -113,8 +113,7 @@ fn the_text_holds_the_chart_that_was_asked_for() {
         paths.iter().map(|path| std::fs::read_to_string(path).unwrap().replace(['\r', '\u{FEFF}'], "")).collect();
     scripts.retain(|text| text.contains("\nmachine ") && text.contains(" state "));
     let mut canvas = Canvas::open("//- main.vs\n", "");
-    for seed in 0..rounds(10) {
-        let mut random = Rng::with_seed(seed);
+    for mut random in seeds(10) {
         canvas.reset(&untidy(random.choice(&scripts).unwrap(), &mut random), "");
         for _ in 0..14 {
             let (before, mut asked, untouched) = (canvas.editor.text.clone(), model(&canvas), others(&canvas));

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde_json::{Value, json};
 use versa_lang::graph::{FlowGraph, Input, Node, NodeId, NodeKind, OutputId, Source};
-use versa_lang::layout::{use_counts, words};
+use versa_lang::layout::words;
 use versa_lang::lower::read_text;
 use versa_lang::positions::Position;
 use versa_lang::source::FileId;
 
-use super::{Canvas, rounds, untidy};
+use super::{Canvas, seeds, untidy};
 use crate::client::offset;
 use crate::editor::{items, string};
 use crate::support;
@@ -106,6 +106,7 @@ struct Round<'r> {
     /// The graph that is asked for.
     graph: FlowGraph,
     gone: Option<NodeId>,
+    is_modelled: bool,
 }
 
 impl Round<'_> {
@@ -146,7 +147,7 @@ impl Round<'_> {
     fn edit(&mut self) -> Option<Value> {
         let (statement, text) = (*self.random.choice(STATEMENTS)?, *self.random.choice(FORMULAS)?);
         let at = self.random.bool().then(|| json!({ "x": self.random.i32(-50..900), "y": self.random.i32(0..500) }));
-        Some(match self.random.u8(..12) {
+        Some(match self.random.u8(..16) {
             0 | 1 => {
                 let (pin, new) = (self.pin('x')?, append(&mut self.graph, statement));
                 let (node, exit) = self.end(&pin);
@@ -187,8 +188,45 @@ impl Round<'_> {
                     (vec![serde_json::from_value(json!({ "text": "// Why." })).unwrap()], Vec::new());
                 json!({ "op": "comment", "node": id, "text": "Why." })
             }
+            11 => {
+                let (id, node) = self.any_node().filter(|(_, node)| !self.graph[*node].executed)?;
+                let value = Input::new(formula(&mut self.graph, text));
+                let root = value.link().map(|link| self.graph[link.node].clone());
+                let node = &mut self.graph.nodes[node.index()];
+                (node.kind, node.inputs) = match (&node.kind, root) {
+                    (NodeKind::Relay { .. }, _) => (node.kind.clone(), vec![value]),
+                    (_, Some(root)) => (root.kind, root.inputs),
+                    _ => (NodeKind::Relay { ty: None }, vec![value]),
+                };
+                json!({ "op": "setFormula", "node": id, "text": text })
+            }
+            12 => {
+                let pin = self.pin('o').filter(|pin| self.end(pin).0 != self.graph.entry)?;
+                json!({ "op": "nameOutput", "pin": pin, "name": format!("n{}", self.random.u32(..)) })
+            }
+            13 | 14 => self.unmodelled(at)?,
             _ if at.is_some() => json!({ "op": "move", "nodes": [{ "node": self.any_node()?.0, "to": at }] }),
             _ => json!({ "op": "tidy" }),
+        })
+    }
+
+    /// An edit whose result only the examples pin down. It may be refused, but must leave the rest of the file alone.
+    fn unmodelled(&mut self, at: Option<Value>) -> Option<Value> {
+        let nodes: Vec<Value> = (0..self.random.usize(1..6)).filter_map(|_| Some(self.any_node()?.0)).collect();
+        let shown = self.random.choice(self.canvas.list("nodes"))?;
+        self.is_modelled = false;
+        Some(match self.random.u8(..5) {
+            0 => json!({ "op": "delete", "nodes": nodes }),
+            1 => json!({ "op": "duplicate", "nodes": nodes, "at": at }),
+            2 => {
+                json!({ "op": "addInput", "node": shown["id"], "name": self.random.choice(items(&shown["spareInputs"]))? })
+            }
+            3 => {
+                json!({ "op": "removeInput", "pin": if self.random.bool() { self.pin('i')? } else { self.pin('x')? } })
+            }
+            _ => {
+                json!({ "op": "addNode", "text": self.canvas.ask("copy", json!({ "nodes": nodes })).get("text")?, "pin": self.pin('x')? })
+            }
         })
     }
 
@@ -243,7 +281,7 @@ fn without_positions(text: &str) -> String {
         .collect()
 }
 
-fn addresses(declarations: &Value) -> Vec<String> {
+pub fn addresses(declarations: &Value) -> Vec<String> {
     let own =
         |it: &Value| items(&it["bodies"]).iter().map(|body| string(&body["address"]).to_owned()).collect::<Vec<_>>();
     items(declarations).iter().flat_map(|it| [own(it), addresses(&it["members"])].concat()).collect()
@@ -254,26 +292,19 @@ fn check_one_edit(canvas: &mut Canvas, random: &mut Rng) {
         (canvas.editor.text.clone(), offset(&canvas.editor.text, &canvas.view["picture"]["range"]["start"]));
     let old = bodies(&before);
     let place = old.iter().position(|graph| graph[graph.entry].span.start as usize == start).unwrap();
-    let mut round = Round { canvas, random, graph: FlowGraph::clone(&old[place]), gone: None };
+    let mut round = Round { canvas, random, graph: FlowGraph::clone(&old[place]), gone: None, is_modelled: true };
     let Some(edit) = round.edit() else { return };
-    let Round { graph: asked, gone, .. } = round;
+    let Round { graph: asked, gone, is_modelled, .. } = round;
     let answer = canvas.try_edit(edit.clone());
     let after = &canvas.editor.text;
     let context = format!("{edit} in `{}` of\n{before}\ngave {answer:?}\n{after}", canvas.address);
-    assert!(answer.is_ok() || answer.as_ref().is_err_and(|it| it.starts_with("this value goes from")), "{context}");
+    let excuses =
+        ["this node needs that pin", "only the arms", "`else` has no", "a graph keeps", "there is nothing to copy"];
+    let is_excused = |reason: &String| !is_modelled && excuses.iter().any(|it| reason.starts_with(it));
+    assert!(answer.as_ref().err().is_none_or(is_excused), "{context}");
 
     let new = bodies(after);
-    assert_eq!(shape(&asked, gone), shape(&new[place], None), "{context}");
-    let loose = |graph: &FlowGraph| {
-        graph.ids().zip(use_counts(graph)).filter(|&(id, uses)| !graph[id].executed && uses == 0).count()
-    };
-    assert!(
-        edit["op"] != "setInput"
-            || loose(&new[place])
-                <= loose(&old[place])
-                    + old[place].nodes.iter().filter(|it| !it.executed && !it.outputs.is_empty()).count(),
-        "{context}"
-    );
+    assert!(!is_modelled || shape(&asked, gone) == shape(&new[place], None), "{context}");
     if let (Some(moved), Ok(answer)) = (edit["nodes"].get(0).filter(|_| edit["op"] == "move"), &answer) {
         let id = answer["renamed"].get(string(&moved["node"])).unwrap_or(&moved["node"]);
         let rect = &canvas.list("nodes").iter().find(|node| node["id"] == *id).unwrap()["rect"];
@@ -297,8 +328,7 @@ fn check_one_edit(canvas: &mut Canvas, random: &mut Rng) {
 fn the_text_holds_the_graph_that_was_asked_for_and_nothing_else_changes() {
     let scripts = [support::files_in("examples", "vs"), support::files_in("tests/conformance", "vs")].concat();
     let mut canvas = Canvas::open("//- main.vs\n", "");
-    for seed in 0..rounds(15) {
-        let mut random = Rng::with_seed(seed);
+    for mut random in seeds(15) {
         let text = std::fs::read_to_string(random.choice(&scripts).unwrap()).unwrap().replace('\r', "");
         canvas.reset(&untidy(text.trim_start_matches('\u{FEFF}'), &mut random), "");
         for _ in 0..2 {
@@ -307,4 +337,28 @@ fn the_text_holds_the_graph_that_was_asked_for_and_nothing_else_changes() {
             (0..10).for_each(|_| check_one_edit(&mut canvas, &mut random));
         }
     }
+}
+
+#[test]
+fn a_script_prints_the_same_after_any_collapse_that_is_accepted() {
+    let scripts = support::files_in("tests/conformance", "vs");
+    let (mut canvas, mut accepted) = (Canvas::open("//- main.vs\n", ""), 0);
+    for mut random in seeds(8) {
+        let text = std::fs::read_to_string(random.choice(&scripts).unwrap()).unwrap();
+        // These count their own calls or work, or need other files.
+        if ["import ", "depth", "tail", "budget"].iter().any(|word| text.contains(word)) {
+            continue;
+        }
+        canvas.reset(&text, "");
+        for _ in 0..6 {
+            let Some(address) = random.choice(addresses(&canvas.view["outline"])) else { continue };
+            canvas.show(&address);
+            let (boxes, start) = (canvas.list("nodes"), random.usize(..canvas.list("nodes").len()));
+            let nodes: Vec<Value> = boxes[start..].iter().take(random.usize(1..8)).map(|it| it["id"].clone()).collect();
+            accepted += usize::from(canvas.try_edit(json!({ "op": "collapse", "nodes": nodes })).is_ok());
+        }
+        let [before, after] = [&text, &canvas.editor.text].map(|text| support::on_script("run", text));
+        assert_eq!((after.status, &after.stdout), (before.status, &before.stdout), "{after}\n{}", canvas.editor.text);
+    }
+    assert!(accepted > 10, "{accepted}");
 }

@@ -123,7 +123,9 @@ pub fn collapse(doc: &mut Doc, caller: &mut Draft, nodes: &[NodeId], name: Optio
     if !is_name(&name) || in_scope.iter().any(|other| other.name == name) {
         return Err(format!("`{name}` can't be this function's name: it is taken, or not one word").into());
     }
-    let is_selected = with_formulas(sheet, nodes);
+    // A box drawn around statements catches their neighbours' formulas too.
+    let statements: Vec<NodeId> = nodes.iter().copied().filter(|&it| graph[it].executed && it != graph.entry).collect();
+    let is_selected = with_formulas(sheet, if statements.is_empty() { nodes } else { &statements });
     let piece = piece(graph, &is_selected)?;
     // A wire is worked out anew at each use, so the function gets its own.
     let pulled = |node: NodeId| feeders(&graph[node]).filter(|&source| !graph[source].executed);

@@ -1,5 +1,6 @@
 //! Linking and unlinking pins, and adding nodes at a pin.
 
+use rustc_hash::FxHashSet;
 use versa_lang::graph::{Mark, NodeId, NodeKind, OutputId, Source};
 use versa_lang::layout::{point, use_counts};
 
@@ -101,10 +102,11 @@ impl Draft<'_> {
         self.feed(node, input, source);
     }
 
-    /// Without `other`, every link at the pin.
-    pub(super) fn unlink(&mut self, one: End, other: Option<End>) {
-        let is_meant =
-            |from: End, to: End| other.map_or(one == from || one == to, |other| output_first(one, other) == (from, to));
+    /// One end alone stands for every link at that pin.
+    pub(super) fn unlink(&mut self, links: &FxHashSet<(End, Option<End>)>) {
+        let is_meant = |from: End, to: End| {
+            [(from, Some(to)), (to, Some(from)), (from, None), (to, None)].iter().any(|it| links.contains(it))
+        };
         for node in self.graph.ids() {
             for (exit, pin) in self[node].exits.iter_mut().enumerate() {
                 pin.links.retain(|to| !is_meant((node, Pin::Exit(exit)), (*to, Pin::Start)));

@@ -66,12 +66,17 @@ fn in_body(desk: &mut Desk, BodyEdit { edit, address, folded }: BodyEdit) -> Ans
         let text = desk.look(|doc| doc.view.text.to_owned());
         return Ok(Outcome { text, renamed: BTreeMap::new(), created: Vec::new(), body: None });
     }
-    desk.look(|doc| {
+    let keeps_meaning = matches!(edit, FlowEdit::Collapse { .. });
+    let outcome = desk.look(|doc| {
         let sheet = Sheet::at(doc, &address, &folded)?;
         let mut draft = Draft::of(&sheet);
         change(doc, &mut draft, edit)?;
         store::store(doc, draft)
-    })
+    })?;
+    match keeps_meaning.then(|| desk.new_error(&outcome.text)).flatten() {
+        Some(error) => Err(format!("a function can't take the place of these nodes: {error}").into()),
+        None => Ok(outcome),
+    }
 }
 
 fn change(doc: &mut Doc, draft: &mut Draft, edit: FlowEdit) -> Answer<()> {
@@ -82,9 +87,9 @@ fn change(doc: &mut Doc, draft: &mut Draft, edit: FlowEdit) -> Answer<()> {
         }
         FlowEdit::Link { from, to, also } => draft.link(doc, sheet.pin(&from)?, sheet.pin(&to)?, also == Some(true))?,
         FlowEdit::Unlink { links } => {
-            for ends in links {
-                draft.unlink(sheet.pin(&ends.from)?, ends.to.map(|it| sheet.pin(&it)).transpose()?);
-            }
+            let ends =
+                links.iter().map(|it| Ok((sheet.pin(&it.from)?, it.to.as_ref().map(|it| sheet.pin(it)).transpose()?)));
+            draft.unlink(&ends.collect::<Answer<_>>()?);
         }
         FlowEdit::SetInput { pin, text, value } => draft.set_input(doc, sheet.pin(&pin)?, text, value)?,
         FlowEdit::SetFormula { node, text } => draft.set_formula(doc, sheet.node(&node)?, &text)?,

@@ -3,14 +3,13 @@
 use serde_json::Value;
 use versa_lang::graph::{Exit, Input, Mark, Node, NodeId, NodeKind, Output, Receiver, Source};
 use versa_lang::layout::words;
-use versa_lang::script::Constant;
 use versa_lang::syntax::is_name;
 use versa_lang::types::Type;
 
 use super::text::to_comments;
 use super::{Draft, marks};
 use crate::graph::Answer;
-use crate::graph::answers::Field;
+use crate::graph::answers::Limits;
 use crate::graph::desk::Doc;
 use crate::graph::flow::{End, Pin, field, formula, ident, is_removable, plain_value, signature_of, spare_inputs};
 use crate::graph::form::quoted;
@@ -34,23 +33,18 @@ impl Draft<'_> {
         value: Option<Value>,
     ) -> Answer<()> {
         let Pin::Input(input) = pin else { return Err("only a data input holds a value".into()) };
-        let field = field(doc, self.sheet, node, input);
-        let source = &self[node].inputs[input].source;
-        let was_float = matches!(field, Some(Field::Float { value: Some(_), .. }))
-            && self.sheet.body.arriving_type(node, input) == Type::FLOAT
-            || matches!(source, Source::Constant(literal) if matches!(literal.value, Constant::Float(_)));
+        let field = field(doc, self.sheet, node, input).unwrap_or_default();
+        let was_float = field.value.is_number() && self.sheet.body.arriving_type(node, input) == Type::FLOAT;
         let text = match (text, value) {
             (Some(text), _) => text,
-            (_, Some(Value::String(choice))) if matches!(field, Some(Field::Choice { .. })) => choice,
+            (_, Some(Value::String(choice))) if field.choices.is_some() => choice,
             (_, Some(Value::String(text))) => quoted(&text),
             // A variable may take its type from the spelling.
             (_, Some(Value::Number(number))) if was_float => format!("{:?}", number.as_f64().unwrap_or_default()),
             (_, Some(value @ (Value::Number(_) | Value::Bool(_)))) => value.to_string(),
             _ => return Err("an input needs a `text` or a `value`".into()),
         };
-        if let Some(
-            Field::Int { min: Some(min), max: Some(max), .. } | Field::Float { min: Some(min), max: Some(max), .. },
-        ) = field
+        if let Some(Limits { min, max }) = field.limits
             && text.trim().parse().is_ok_and(|number: f64| number.is_finite() && !(min..=max).contains(&number))
         {
             return Err(format!("this value goes from {min} to {max}").into());

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use versa_lang::check::query::Symbol;
+use versa_lang::diagnostic::Code;
 use versa_lang::graph::{Mark, NodeId, NodeKind, OutputId, Source};
 use versa_lang::lower::lower_body;
 use versa_lang::script::{BodyRole, Comment, Function, Item, ItemKind, Name, Notes};
@@ -113,6 +114,14 @@ impl Draft<'_> {
         let (mut graph, faults) =
             lower_body(body, BodyRole { is_value: false, bindings: &bindings, owner: "" }, FileId::default());
         if let Some(fault) = faults.first() {
+            // A `$name` means the text's own local of that name, if it has one.
+            let is_own = |name: &Name| {
+                graph.nodes[1..].iter().flat_map(|it| &it.outputs).flat_map(|it| &it.name).any(|it| it.name == *name)
+            };
+            let others: Vec<_> = locals.iter().filter(|(name, _)| !is_own(name)).cloned().collect();
+            if fault.code == Code::UnknownLocal && others.len() < locals.len() {
+                return self.parse(text, &others);
+            }
             return Err(fault.message.clone().into());
         }
 

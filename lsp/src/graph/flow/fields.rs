@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use serde_json::{Value, json};
 use versa_lang::check::query::{Signature, SignatureParameter, Symbol};
 use versa_lang::check::{Body, Role};
 use versa_lang::graph::{FlowGraph, Node, NodeId, NodeKind, Receiver, Source};
@@ -12,7 +13,7 @@ use versa_lang::source::Span;
 use versa_lang::types::{Type, TypeKind};
 
 use super::Sheet;
-use crate::graph::answers::Field;
+use crate::graph::answers::{Field, Limits};
 use crate::graph::desk::Doc;
 
 /// The name of what a node calls, reads or sends.
@@ -55,15 +56,13 @@ fn parameter(doc: &mut Doc, node: &Node, input: usize) -> Option<SignatureParame
 
 /// The type that an input takes, or the error type where that depends on what comes.
 pub fn slot(doc: &mut Doc, body: &Body, node: NodeId, input: usize) -> Type {
+    let known = |ty: Type| (ty != Type::ERROR).then_some(ty);
     let is_condition = matches!((&body.graph[node].kind, body.role), (NodeKind::Return, Role::Condition { .. }));
-    [
-        body.typed.input(node, input).to,
-        if is_condition { Type::BOOL } else { doc.view.session.expected(body, node, input) },
-    ]
-    .into_iter()
-    .find(|&ty| ty != Type::ERROR)
-    .or_else(|| parameter(doc, &body.graph[node], input).map(|parameter| parameter.ty))
-    .unwrap_or(Type::ERROR)
+    known(body.typed.input(node, input).to)
+        .or(is_condition.then_some(Type::BOOL))
+        .or_else(|| known(doc.view.session.expected(body, node, input)))
+        .or_else(|| parameter(doc, &body.graph[node], input).map(|parameter| parameter.ty))
+        .unwrap_or(Type::ERROR)
 }
 
 /// The constant at an input, with its minus sign.
@@ -105,23 +104,24 @@ pub fn field(doc: &mut Doc, sheet: &Sheet, node: NodeId, input: usize) -> Option
         Type::ANY | Type::ERROR => sheet.body.arriving_type(node, input),
         ty => ty,
     };
-    let [min, max] =
-        ty.is_number().then(|| range(doc, graph, node, input)).flatten().map_or([None; 2], |it| it.map(Some));
-    Some(match (ty, value) {
-        (_, Some(Constant::String(text))) => Field::String { value: Some(text.into()) },
-        (_, Some(Constant::Bool(value))) => Field::Bool { value: Some(value) },
-        (_, Some(Constant::Float(value))) => Field::Float { value: Some(value), min, max },
-        (Type::FLOAT, Some(Constant::Int(value))) => Field::Float { value: Some(value as f64), min, max },
-        (Type::INT | Type::STRING, Some(Constant::Int(value))) => Field::Int { value: Some(value), min, max },
-        (Type::BOOL, _) => Field::Bool { value: None },
-        (Type::INT, _) => Field::Int { value: None, min, max },
-        (Type::FLOAT, _) => Field::Float { value: None, min, max },
-        (Type::STRING, _) => Field::String { value: None },
+    let (kind, value) = match (ty, value) {
+        (_, Some(Constant::String(text))) => ("string", json!(text)),
+        (_, Some(Constant::Bool(value))) => ("bool", json!(value)),
+        (_, Some(Constant::Float(value))) => ("float", json!(value)),
+        (Type::FLOAT, Some(Constant::Int(value))) => ("float", json!(value as f64)),
+        (Type::INT | Type::STRING, Some(Constant::Int(value))) => ("int", json!(value)),
+        (Type::BOOL, _) => ("bool", Value::Null),
+        (Type::INT, _) => ("int", Value::Null),
+        (Type::FLOAT, _) => ("float", Value::Null),
+        (Type::STRING, _) => ("string", Value::Null),
         _ => {
             let (choices, written) = (cases(doc, ty)?, words::value(graph, &graph[node].inputs[input]));
-            Field::Choice { value: choices.contains(&written).then_some(written), choices }
+            let value = json!(choices.contains(&written).then_some(written));
+            return Some(Field { kind: "choice", value, limits: None, choices: Some(choices) });
         }
-    })
+    };
+    let limits = ty.is_number().then(|| range(doc, graph, node, input)).flatten().map(|[min, max]| Limits { min, max });
+    Some(Field { kind, value, limits, choices: None })
 }
 
 /// What a new input of this type starts with.
@@ -159,7 +159,7 @@ pub fn arguments(doc: &Doc, signature: &Signature, mut are_named: bool) -> Strin
 pub fn formula(doc: &Doc, sheet: &Sheet, id: NodeId) -> Option<String> {
     use NodeKind::*;
     let node = &sheet.graph()[id];
-    let is_implied = sheet.part.is_value && node.span == sheet.part.span();
+    let is_implied = sheet.part.is_value && node.executed && node.span == sheet.part.span();
     let has_head = !matches!(node.kind, Entry | DoWhile | Pass) && node.kind.arm_count().is_none() && !is_implied;
     has_head.then(|| doc.text(node.span).into())
 }

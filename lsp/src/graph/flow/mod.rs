@@ -37,7 +37,7 @@ pub struct Sheet<'v> {
     pub folded: Vec<NodeId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pin {
     Start,
     Exit(usize),

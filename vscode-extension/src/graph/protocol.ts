@@ -18,7 +18,7 @@ export interface Requests {
     params: InBody & { pin?: PinRef; query: string };
     result: { entries: PaletteEntry[] } | Refusal;
   };
-  /** What the fields of a form can hold, inside the declaration at `address` or else at the top of the file. */
+  /** What the fields of a form can hold, anywhere in the file. */
   'versa/graph/choices': { params: InDocument & { address?: Address }; result: Choices | Refusal };
   /** Nodes as Versa text, for the clipboard. */
   'versa/graph/copy': { params: InBody & { nodes: NodeId[] }; result: { text: string } | Refusal };
@@ -201,7 +201,7 @@ export interface FlowNode {
   entry: boolean;
   /** `open`: putting its id in `folded` shows its expression as one node. `folded`: it is such a formula node. */
   fold?: 'open' | 'folded';
-  /** For a node that gives a value: its whole expression, as `setFormula` takes it. */
+  /** A value's whole expression, or a statement up to its block, as `setFormula` takes it. */
   formula?: string;
   /** What `addInput` can add: optional parameters, an element, an arm. */
   spareInputs: string[];
@@ -227,7 +227,7 @@ export interface Pin {
   text?: string;
   /** For a data input of a type that has constants. `value` is absent unless it holds one. */
   field?: Field;
-  /** For a data output: whether `nameOutput` applies. For a data input: whether `removeInput` does. */
+  /** Whether `nameOutput` applies to an output, and `removeInput` to an input. Both do to an arm of a `match`. */
   editable: boolean;
   problems: Problem[];
   range?: Range;
@@ -283,7 +283,7 @@ export interface PaletteEntry {
 }
 
 export interface Choices {
-  /** For a handler's `trigger`: `on enter`, `on Hit(damage)`, `every 1`… */
+  /** For a handler's `trigger`: `on enter`, `on Hit`, `every 1`… */
   triggers: string[];
   /** For a transition's `on`. */
   messages: string[];

@@ -31,7 +31,8 @@ listen((message) => {
     case 'trouble':
       return update({ trouble: message.refusal, popup: undefined, moved: new Map() });
     case 'select':
-      return highlight(message.id === undefined ? [] : [message.id]);
+      // It follows the text cursor, so it is out of date if the user has come here since.
+      if (!document.hasFocus()) highlight(message.id === undefined ? [] : [message.id]);
   }
 });
 

@@ -10,7 +10,7 @@ type Relayed<Name extends 'fits' | 'palette' | 'choices' | 'copy'> = {
 /** What the page can ask for. Any of them may be answered with a `Refusal`. */
 export interface Calls {
   /** A `view` message comes before the answer, and again whenever the picture changes. */
-  show: { params: { address?: Address; select?: string }; result: null };
+  show: { params: { address?: Address }; result: null };
   /** Sets the nodes of the present picture that are shown as formulas. */
   fold: { params: { nodes: NodeId[]; folded: boolean }; result: null };
   /** Applies the edit to the document. The new `view` comes before the answer. */

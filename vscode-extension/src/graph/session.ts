@@ -60,11 +60,10 @@ export class GraphSession implements vscode.Disposable {
     );
   }
 
-  show({ address, select }: Calls['show']['params']): Promise<null> {
+  show({ address }: Calls['show']['params']): Promise<null> {
     return this.inTurn(async () => {
       this.address = address ?? this.address;
       await this.draw();
-      if (select) await this.post({ type: 'select', id: select });
       return null;
     });
   }

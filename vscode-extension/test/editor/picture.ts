@@ -108,6 +108,7 @@ scenario('a flow graph takes the colours of a dark and of a light theme', { file
   await code.page.setViewportSize({ width: 1700, height: 520 });
   await graph.button('Panels').click();
   await code.command('Versa: Show Text');
+  await code.showing('turret.vs');
   await code.command('View: Move Editor Group Left');
   for (let step = 0; step < 4; step++) await code.command('Decrease Editor Width');
   await code.moveAfter('turret.vs', '    sen');

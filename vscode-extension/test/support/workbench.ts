@@ -80,7 +80,7 @@ export class Workbench {
   }
 
   async showing(name: string): Promise<void> {
-    await this.page.locator('.tab.active', { hasText: name }).waitFor();
+    await this.page.locator('.tab.active', { hasText: name }).first().waitFor();
     await this.editor.and(this.page.locator('.focused')).waitFor();
   }
 

@@ -41,10 +41,11 @@ export function TextPopup(props: TextPopupProps): ReactNode {
   const finish = (work: () => Promise<unknown>) => {
     if (isSent.current) return;
     isSent.current = true;
-    work().then(close, (problem: unknown) => {
+    const refuse = (problem: unknown) => {
       isSent.current = false;
       setRefusal(messageOf(problem));
-    });
+    };
+    attempt(() => work().then(close, refuse));
   };
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key !== 'Enter' || event.nativeEvent.isComposing || (multiline && event.shiftKey)) return;

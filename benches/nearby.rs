@@ -1,17 +1,16 @@
 //! `cargo bench --bench nearby`: what searching by place costs, as the world and the neighbourhood grow.
 
-#[allow(dead_code, reason = "this one times frames in its own process")]
 mod support;
 
+use std::path::Path;
 use std::process::ExitCode;
-use std::time::Instant;
 
 use support::Outcome;
-use versa_runtime::{Error, Program, Registry};
 
 /// A crowd on a plain, one to a square unit. `MOVE` and `SEARCH` stand for what each does in a frame.
 const CROWD: &str = "
 var found = 0
+var frames = 0
 
 machine Walker(side: float, radius: float) {
     var velocity = vec3(random() - 0.5, 0, random() - 0.5) * 12
@@ -24,13 +23,21 @@ machine Walker(side: float, radius: float) {
         SEARCH
     }
 }
+
+fn main() {
+    for _ in 0..COUNT { spawn Walker(sqrt(COUNT), RADIUS) }
+    tick(1 / 60, frames)
+    print(found)
+}
 ";
 
 const WALK: &str = "self.position += velocity * time.delta";
 const JUMP: &str = "self.position = vec3(random(), 0, random()) * side";
 const NEARBY: &str = "found += self.nearby(radius).len()";
 const RAY: &str = "if raycast(self.position, velocity, radius) != none { found += 1 }";
-const FRAMES: u32 = 30;
+/// Few enough that the crowd hardly thins out.
+const FRAMES: u32 = 20;
+const RUNS: usize = 3;
 
 fn main() -> ExitCode {
     support::main(|_| {
@@ -57,24 +64,26 @@ fn main() -> ExitCode {
     })
 }
 
-/// The time is that of the best frame, which a busy machine disturbs least.
+/// The time is the least CPU time of a run, less that of one that only sets up and runs a first frame.
 fn row(title: &str, moving: &str, search: &str, count: u32, radius: f64) -> Outcome<()> {
-    let measure = || -> Result<(f64, i64), Error> {
-        let shape = if search == RAY { "self.set_sphere(0.2)" } else { "" };
-        let script = CROWD.replace("SHAPE", shape).replace("MOVE", moving).replace("SEARCH", search);
-        let mut world = Program::from_text("crowd.vs", &script, &Registry::standard())?.world()?;
-        let arguments = [("side", f64::from(count).sqrt().into()), ("radius", radius.into())];
-        (0..count).try_for_each(|_| world.spawn("Walker", &arguments).map(drop))?;
-        let mut best = f64::INFINITY;
-        for _ in 0..FRAMES {
-            let start = Instant::now();
-            world.tick(1.0 / 60.0)?;
-            best = best.min(start.elapsed().as_secs_f64());
-        }
-        Ok((best, world.global("found")?))
+    let shape = if search == RAY { "self.set_sphere(0.2)" } else { "" };
+    let script = CROWD.replace("SHAPE", shape).replace("MOVE", moving).replace("SEARCH", search);
+    let script = script.replace("COUNT", &count.to_string()).replace("RADIUS", &radius.to_string());
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("crowd.vs");
+    std::fs::write(&path, script).map_err(|error| format!("can't write {}: {error}", path.display()))?;
+    let measure = |frames: u32| -> Outcome<(f64, f64)> {
+        let mut command = support::versa();
+        command.arg("run").arg(&path).args(["--set", &format!("frames={frames}")]);
+        let printed = command.output().map_err(|error| error.to_string())?.stdout;
+        let printed = String::from_utf8_lossy(&printed);
+        let best = (0..RUNS)
+            .try_fold(f64::INFINITY, |best, _| support::measure(&mut command, &printed).map(|it| it.min(best)))?;
+        Ok((best, printed.trim().parse().map_err(|_| format!("the crowd printed {printed:?}"))?))
     };
-    let (seconds, found) = measure().map_err(|error| error.to_string())?;
-    let (each, found) = (seconds * 1e9 / f64::from(count), found as f64 / f64::from(count * FRAMES));
-    println!("| {title} | {count} | {found:.1} | {each:.0} | {:.2} |", seconds * 1e3);
+    // Without a search, a turn is so short that it takes more of them to stand out.
+    let frames = if search.is_empty() { FRAMES * 25 } else { FRAMES };
+    let (before, after, turns) = (measure(1)?, measure(1 + frames)?, frames * count);
+    let (seconds, found) = ((after.0 - before.0) / f64::from(turns), (after.1 - before.1) / f64::from(turns));
+    println!("| {title} | {count} | {found:.1} | {:.0} | {:.2} |", seconds * 1e9, seconds * f64::from(count) * 1e3);
     Ok(())
 }

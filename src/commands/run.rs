@@ -70,7 +70,8 @@ fn delivery(text: &str) -> Result<(u64, String), String> {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let (is_profiled, has_last_words) = (arguments.profile, arguments.profile || arguments.saves.save.is_some());
+    let is_profiled = arguments.profile;
+    let has_last_words = is_profiled || arguments.saves.save.is_some() || arguments.recordings.record.is_some();
     let mut driver = Driver::new(arguments)?;
     if has_last_words {
         saving::catch_interrupts();

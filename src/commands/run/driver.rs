@@ -80,7 +80,7 @@ impl Script {
             settings: Settings { limits: workspace.config.limits, seed: *seed, trace: *trace },
             sources: workspace.project.sources(),
             due: deliveries.iter().map(|(frame, _)| *frame).collect(),
-            is_stepped: *watch || saves.is_given(),
+            is_stepped: *watch || saves.is_given() || arguments.recordings.record.is_some(),
         })
     }
 

@@ -9,7 +9,7 @@ use versa_runtime::{Recording, World};
 use super::Arguments;
 use crate::{Failure, Outcome, console, output};
 
-/// A run may be ended by a signal, which loses no more than this of its recording.
+/// A run may be killed, which loses no more than this of its recording.
 const SAVE_EVERY: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ const SAVE_EVERY: Duration = Duration::from_millis(500);
 pub struct Options {
     /// Write all that decides this run to a file, for --replay
     #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
+    pub record: Option<PathBuf>,
     /// Repeat a recorded run, with its seed, frames, input and options
     #[arg(long, value_name = "FILE", conflicts_with_all = ["machine", "dt", "settings", "deliveries", "seed"])]
     pub replay: Option<PathBuf>,

@@ -83,7 +83,8 @@ impl Chart {
     pub fn is_shared(&self, index: u32, message: Option<u32>) -> bool {
         let transition = &self.transitions[index as usize];
         let inside = &self.states[transition.state as usize..self[transition.state].inside.end as usize];
-        transition.condition.is_some() && self.has_polled
+        transition.condition.is_some()
+            && self.has_polled
             && (transition.message.is_none() || transition.message == message)
             && inside.iter().any(|state| state.is_parallel)
     }

@@ -1,5 +1,6 @@
 //! Interrupting a run changes nothing. Each `main`, test and first machine of the conformance cases and the examples
-//! runs again with its world saved and loaded, or reloaded, between every two frames.
+//! runs again with its world saved and loaded, or reloaded, between every two frames, and under a debugger that looks
+//! at everything.
 
 #[path = "../runtime/tests/support/mod.rs"]
 mod worlds;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use libtest_mimic::{Arguments, Failed, Trial};
 use versa_lang::check::BodyId;
 use versa_lang::project::{Disk, Project};
+use versa_runtime::debug::{Command, Debugger, Frontend, Inspector};
 use versa_runtime::{Folder, Program, Registry, Settings, Snapshot, World};
 use worlds::Transcript;
 
@@ -22,6 +24,42 @@ enum Interruption {
     Binary,
     Json,
     Reload,
+    /// It is there from the start, is attached anew in the third frame, and leaves in the thirtieth.
+    Debugger,
+}
+
+/// Steps through the first statements of a run, and at each reads every variable in sight.
+struct Nosy {
+    stops_left: u32,
+}
+
+impl Frontend for Nosy {
+    fn serve(&mut self, inspector: &mut Inspector) -> Option<Command> {
+        self.stops_left = self.stops_left.saturating_sub(1);
+        Some(match self.stops_left {
+            // Only a very long frame is looked at without a stop.
+            0 if inspector.is_inside_frame() && inspector.stop().is_none() => Command::Detach,
+            0 => Command::Continue,
+            _ => Command::StepIn(inspector.focus()),
+        })
+    }
+
+    fn stopped(&mut self, inspector: &mut Inspector) {
+        let instance = inspector.focus();
+        inspector.activity(instance);
+        for call in inspector.stack(instance).into_iter().take(4) {
+            for (name, scope) in inspector.scopes(call.id) {
+                for variable in inspector.variables(scope, 0..10) {
+                    variable.parts.inspect(|&parts| _ = inspector.variables(parts, 0..10));
+                    // Compiling is slow, so few are evaluated.
+                    if name == "Locals" && self.stops_left == 40 {
+                        let value = inspector.evaluate(Some(call.id), &variable.name).unwrap().value;
+                        assert_eq!(value, variable.value, "{} in {}", variable.name, call.name);
+                    }
+                }
+            }
+        }
+    }
 }
 
 fn main() {
@@ -46,8 +84,9 @@ fn script(path: &Path) -> Result<(), Failed> {
     let main = module.main.map(|main| program.checked()[main].body);
     for body in module.tests.iter().map(|test| Some(test.1)).chain([main]) {
         let (expected, frames) = run([&program, &twin], body, None)?;
-        for interruption in [Interruption::Binary, Interruption::Json, Interruption::Reload] {
-            let printed = (frames > 0).then(|| run([&program, &twin], body, Some(interruption))).transpose()?;
+        for interruption in [Interruption::Binary, Interruption::Json, Interruption::Reload, Interruption::Debugger] {
+            let is_worth_it = frames > 0 || matches!(interruption, Interruption::Debugger);
+            let printed = is_worth_it.then(|| run([&program, &twin], body, Some(interruption))).transpose()?;
             if let Some((printed, _)) = printed.filter(|printed| printed.0 != expected) {
                 return Err(format!("with {interruption:?} it printed\n{printed}--- instead of\n{expected}").into());
             }
@@ -62,6 +101,9 @@ fn run(programs: [&Arc<Program>; 2], body: Option<BodyId>, how: Option<Interrupt
     let new_world =
         |frame: u64| World::new(programs[frame as usize % 2].clone(), Settings::default(), transcript.clone());
     let (mut world, checked) = (new_world(0).unwrap(), programs[0].checked());
+    let attach = |world: &mut World, stops_left| Debugger::attach(world, Nosy { stops_left });
+    let mut debugger = matches!(how, Some(Interruption::Debugger)).then(|| attach(&mut world, 100)).transpose()?;
+    debugger.iter_mut().for_each(|debugger| _ = debugger.serve(&mut world, &mut (), |_, (), _| {}));
     if world.start(versa_lang::source::FileId(0)).is_err() {
         return Ok((transcript.take(), 0));
     }
@@ -75,7 +117,14 @@ fn run(programs: [&Arc<Program>; 2], body: Option<BodyId>, how: Option<Interrupt
         if world.frame() < EVERY_FRAME_UNTIL || world.frame().is_multiple_of(THEN_EVERY) {
             count += 1;
             let changes = match how {
-                None => Default::default(),
+                Some(Interruption::Debugger) if count == 3 || count == 30 => {
+                    debugger.take().map(|debugger| debugger.detach(&mut world)).transpose()?;
+                    if count == 3 {
+                        debugger.insert(attach(&mut world, 50)?).serve(&mut world, &mut (), |_, (), _| {});
+                    }
+                    Default::default()
+                }
+                None | Some(Interruption::Debugger) => Default::default(),
                 Some(Interruption::Reload) => world.reload(programs[count as usize % 2].clone())?,
                 Some(how) => {
                     let saved = world.save().map_err(|fault| fault.to_string())?;

@@ -26,7 +26,7 @@ pub fn check_expression(
     scope: Scope,
     bindings: &[Binding],
     text: &str,
-) -> Result<Expression, Diagnostic> {
+) -> Result<Expression, Box<Diagnostic>> {
     let parameters: String = bindings.iter().map(|binding| format!("{}: int, ", binding.name)).collect();
     let attempt = |body: String, result: Type| {
         let (script, mut diagnostics) =
@@ -36,7 +36,7 @@ pub fn check_expression(
             [item] if let (ItemKind::Function(function), []) = (&item.kind, &diagnostics[..]) => &function.body,
             _ => {
                 diagnostics.push(Diagnostic::error(crate::diagnostic::Code::Syntax, location, "a `}` has no `{`"));
-                return Err((false, diagnostics.swap_remove(0)));
+                return Err((false, Box::new(diagnostics.swap_remove(0))));
             }
         };
         let mut checker = Checker::finished(project, schema);
@@ -51,7 +51,13 @@ pub fn check_expression(
         checker.check_body(body);
         checker.check_waits();
         match checker.diagnostics.into_iter().find(Diagnostic::is_error) {
-            Some(error) => Err((true, error)),
+            // The user has written no parameters, and can't mark one.
+            Some(mut error) if error.message.ends_with(", because it is a plain parameter") => {
+                error.message.truncate(error.message.len() - ", because it is a plain parameter".len());
+                let help = "only a `var` can, and in a caller only one with no string or collection in it";
+                Err((true, Box::new(error.help(help))))
+            }
+            Some(error) => Err((true, Box::new(error))),
             None => Ok(Expression { program: checker.program, body }),
         }
     };

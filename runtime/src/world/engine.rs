@@ -212,6 +212,11 @@ impl Engine {
         self.block.0
     }
 
+    /// How far up the stack a frame is. Unlike its address, that is the same in a restored world.
+    pub(super) fn height(&self, frame: *const Slot) -> usize {
+        frame.addr().saturating_sub(self.stack.0.addr())
+    }
+
     /// Whether no script code is under the run that is going on.
     pub(super) fn is_at_top(&self) -> bool {
         self.base == self.stack.0

@@ -205,7 +205,9 @@ impl<S: Any + Clone> Game<'_, S> {
         let has_journey = self.session.borrow().journey.is_some();
         loop {
             let panic = self.session.borrow_mut().panic.take();
-            panic.into_iter().for_each(|panic| std::panic::resume_unwind(panic));
+            if let Some(panic) = panic {
+                std::panic::resume_unwind(panic);
+            }
             let Some(journey) = self.session.borrow_mut().journey.take() else { return has_journey };
             if let Err(cause) = self.make_journey(journey) {
                 self.session.borrow_mut().say(&format!("can't go back: {cause}"));

@@ -87,13 +87,13 @@ pub(super) struct Step {
 }
 
 impl Step {
-    fn ends_at(&self, point: &Point, statements: &[Statement]) -> bool {
+    fn ends_at(&self, point: &Point, engine: &Engine) -> bool {
         let is_followed = self.instances.is_empty() || self.instances.contains(&point.machine().into());
         match *point {
             Point::Statement { index, frame, .. } => {
-                let Statement { body, is_called, .. } = statements[index];
+                let Statement { body, is_called, .. } = probes_of(engine).statements[index];
                 is_followed
-                    && (!is_called || frame.addr() <= self.highest)
+                    && (!is_called || engine.height(frame) <= self.highest)
                     && self.left != Some(body)
                     && self.only.as_ref().is_none_or(|only| only.contains(&body))
             }
@@ -260,7 +260,6 @@ impl Session {
 
     fn pass(&mut self, engine: &mut Engine, point: &Point) {
         self.count += 1;
-        let statements = &probes_of(engine).statements;
         let fault = match point {
             Point::Fault { stop, .. } | Point::Failure { stop, .. } => self.stops_on_faults.then(|| stop.clone()),
             _ => None,
@@ -274,7 +273,7 @@ impl Session {
             &Mode::Searching { limit, .. } if self.count >= limit => None,
             Mode::Searching { step, .. } => {
                 let stop = match step {
-                    Some(step) => step.ends_at(point, statements).then_some(Stop::Step),
+                    Some(step) => step.ends_at(point, engine).then_some(Stop::Step),
                     None => fault
                         .or_else(|| Inspector { engine, session: self, point: Some(point) }.meet_breakpoints(false)),
                 };
@@ -284,7 +283,7 @@ impl Session {
                 None
             }
             mode => {
-                let ends_step = matches!(mode, Mode::Stepping(step) if step.ends_at(point, statements));
+                let ends_step = matches!(mode, Mode::Stepping(step) if step.ends_at(point, engine));
                 let breakpoint = Inspector { engine, session: self, point: Some(point) }.meet_breakpoints(true);
                 fault.or(breakpoint).or(ends_step.then_some(Stop::Step))
             }
@@ -327,7 +326,7 @@ impl Inspector<'_> {
         step.instances.extend(running.iter().filter_map(|it| it.machine).map(InstanceId::from));
         step.instances.dedup();
         let bodies = || running.iter().filter_map(|it| it.body);
-        let frame = running.first().map_or(0, |it| it.frame.addr());
+        let frame = running.first().map_or(0, |it| self.engine.height(it.frame));
         let statement = if let Point::Statement { index, .. } = *point { Some(&statements[index]) } else { None };
         match command {
             Command::StepIn(_) => step.instances.clear(),

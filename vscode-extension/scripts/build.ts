@@ -26,7 +26,7 @@ export async function build(dist: string): Promise<void> {
     }),
     esbuild.build({
       ...common,
-      entryPoints: ['webview/main.tsx'],
+      entryPoints: { main: 'webview/main.tsx', play: 'webview/play/play.tsx' },
       minify: true,
       loader: { '.ttf': 'file' },
       outdir: path.join(dist, 'webview'),

@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
 import { convertScript } from './convert';
+import { Live } from './debug/live';
+import { registerDebugging } from './debug/register';
 import { GraphEditors } from './graph/editors';
 import { showText } from './graph/text';
 import { showProblem } from './problem';
@@ -17,7 +19,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const files = new ScriptFiles();
   const languageServer = (server = new Server(program, log));
   const testing = new TestingView(languageServer, program, files);
-  const graphs = new GraphEditors(context.extensionUri, languageServer);
+  const live = new Live();
+  const graphs = new GraphEditors(context.extensionUri, languageServer, live);
 
   context.subscriptions.push(
     log,
@@ -26,6 +29,8 @@ export function activate(context: vscode.ExtensionContext): void {
     languageServer,
     testing,
     graphs,
+    live,
+    registerDebugging(context.extensionUri, program, files, live),
     scriptCommand('versa.run', (script, machine) => runScript(program, files, script, machine)),
     scriptCommand('versa.test', (script, name) => testing.run(script, name)),
     scriptCommand('versa.showGraph', (script, address) => graphs.showBeside(script, address)),

@@ -7,5 +7,6 @@ import './editor/graph-first';
 import './editor/graph-text';
 import './editor/graph-flow';
 import './editor/graph-chart';
+import './editor/debugging';
 import './editor/setup';
 import './editor/picture';

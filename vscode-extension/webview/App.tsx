@@ -4,6 +4,7 @@ import { Canvas } from './canvas/Canvas';
 import type { Scene } from './canvas/scene';
 import { chartScene } from './chart/scene';
 import { isTyping, onKeyDown } from './commands';
+import { DebugTimeline } from './debug/debugging';
 import { flowScene } from './flow/scene';
 import { markInText } from './navigation';
 import { Browser, DRAGGED_NAME } from './panels/Browser';
@@ -45,6 +46,7 @@ export function App(): ReactNode {
         </aside>
       )}
       <Stage scene={scene} />
+      <DebugTimeline />
       <CurrentPopup />
       <CurrentTip />
     </>

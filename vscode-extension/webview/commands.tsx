@@ -2,6 +2,7 @@
 
 import { actionPoint, fit, stage, viewport, zoomTo } from './canvas/camera';
 import type { Scene } from './canvas/scene';
+import { breakpointActions } from './debug/debugging';
 import { foldAction } from './flow/actions';
 import { centre, least, minus, plus, rounded, times, union } from './geometry';
 import { ask, type Point } from './host';
@@ -77,6 +78,7 @@ function keyActions(scene: Scene): Action[] {
   return [
     ...scene.actions().flat(),
     ...declarationActions(selection, actionPoint()).flat(),
+    ...breakpointActions(),
     ...general,
     ...steps,
     { title: '', shortcut: 'F', run: frame },

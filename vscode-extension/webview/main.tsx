@@ -12,6 +12,7 @@ import { createRoot } from 'react-dom/client';
 import { ViewUnpacker } from '../src/graph/packing';
 import { App } from './App';
 import { focusCanvas, turnTo } from './canvas/camera';
+import { listenToDebugger, receiveDebug } from './debug/debugging';
 import { ask, listen, vscode } from './host';
 import { highlight } from './navigation';
 import { attempt, receiveView, state, update, useEditor } from './store';
@@ -30,6 +31,8 @@ listen((message) => {
     }
     case 'trouble':
       return update({ trouble: message.refusal, popup: undefined, moved: new Map() });
+    case 'debug':
+      return receiveDebug(message);
     case 'select':
       // It follows the text cursor, so it is out of date if the user has come here since.
       if (!document.hasFocus()) highlight(message.id === undefined ? [] : [message.id]);
@@ -58,3 +61,4 @@ const root = document.getElementById('root');
 if (root) createRoot(root).render(<App />);
 attempt(() => ask('show', { address: vscode.getState()?.address }));
 attempt(() => ask('follow', { cursor: state().followsCursor }));
+listenToDebugger();

@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { linkGraph } from '../debug/graph';
+import type { Live } from '../debug/live';
 import { Problem } from '../problem';
 import type { Server } from '../server';
 import { page } from './page';
@@ -21,6 +23,7 @@ export class GraphEditors implements vscode.CustomTextEditorProvider, vscode.Dis
   constructor(
     private readonly extension: vscode.Uri,
     private readonly server: Server,
+    private readonly live: Live,
   ) {}
 
   resolveCustomTextEditor(document: vscode.TextDocument, panel: vscode.WebviewPanel): void {
@@ -29,7 +32,9 @@ export class GraphEditors implements vscode.CustomTextEditorProvider, vscode.Dis
     const session = new GraphSession(panel, new TextSide(document), this.server, this.openings.get(key));
     this.openings.delete(key);
     this.sessions.add(session);
+    const debugging = linkGraph(session, this.live);
     panel.onDidDispose(() => {
+      debugging.dispose();
       this.sessions.delete(session);
       session.dispose();
     });

@@ -1,5 +1,6 @@
 // What the graph editor's page and the extension say to each other. The extension adds the document to each request.
 
+import type { FromGraph, ToGraph } from '../debug/protocol';
 import type { Address, Edit, Edited, NodeId, Range, Refusal, Requests } from './protocol';
 
 type Relayed<Name extends 'fits' | 'palette' | 'choices' | 'copy'> = {
@@ -24,6 +25,8 @@ export interface Calls {
   /** Marks a range in the text editors that are showing. With `open`, one is opened and gets the focus. */
   reveal: { params: { range?: Range; open?: boolean }; result: null };
   follow: { params: { cursor: boolean }; result: null };
+  /** `linkGraph` acts on it. */
+  debug: { params: FromGraph; result: null };
   history: { params: { step: 'undo' | 'redo' }; result: null };
 }
 
@@ -41,6 +44,7 @@ export type ToWebview =
   | { type: 'view'; packed: string; change?: Change }
   /** There is no view of the document as it stands. */
   | { type: 'trouble'; refusal: Refusal }
+  | ToGraph
   | { type: 'select'; id?: string }
   | { type: 'answer'; id: number; result: Calls[keyof Calls]['result'] | Refusal };
 

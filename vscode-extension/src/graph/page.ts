@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 
 /** Nothing from a script is written here: it all comes by message, and is shown as text. */
-export function page(webview: vscode.Webview, assets: vscode.Uri): string {
+export function page(webview: vscode.Webview, assets: vscode.Uri, entry = 'main'): string {
   const nonce = randomUUID();
   const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
   const own = webview.cspSource;
@@ -12,11 +12,11 @@ export function page(webview: vscode.Webview, assets: vscode.Uri): string {
       <head>
         <meta charset="utf-8" />
         <meta http-equiv="Content-Security-Policy" content="${policy}" />
-        <link rel="stylesheet" href="${asset('main.css')}" />
+        <link rel="stylesheet" href="${asset(`${entry}.css`)}" />
       </head>
       <body>
         <div id="root"></div>
-        <script nonce="${nonce}" src="${asset('main.js')}"></script>
+        <script nonce="${nonce}" src="${asset(`${entry}.js`)}"></script>
       </body>
     </html>`;
 }

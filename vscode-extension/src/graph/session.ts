@@ -54,8 +54,7 @@ export class GraphSession implements vscode.Disposable {
       vscode.window.onDidChangeTextEditorSelection(({ textEditor, selections: [selection] }) => {
         const isUsers = textEditor === vscode.window.activeTextEditor && textEditor.document === text.document;
         if (!isUsers || !this.followsCursor || !selection || panel.active) return;
-        this.cursor = { line: selection.active.line, character: selection.active.character };
-        this.inTurn(() => this.catchUp()).catch(console.error);
+        this.goTo({ line: selection.active.line, character: selection.active.character });
       }),
     );
   }
@@ -66,6 +65,12 @@ export class GraphSession implements vscode.Disposable {
       await this.draw();
       return null;
     });
+  }
+
+  /** Shows and selects what stands at a place in the text. */
+  goTo(position: Position): void {
+    this.cursor = position;
+    this.inTurn(() => this.catchUp()).catch(console.error);
   }
 
   dispose(): void {
@@ -101,6 +106,8 @@ export class GraphSession implements vscode.Disposable {
         return null;
       case 'follow':
         this.followsCursor = params.cursor;
+        return null;
+      case 'debug':
         return null;
       case 'history':
         await vscode.commands.executeCommand(params.step === 'undo' ? 'undo' : 'redo');

@@ -5,8 +5,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Graph } from '../support/graph';
 import { repository } from '../support/paths';
-import { scenario } from '../support/scenario';
-import { eventually, type Workbench } from '../support/workbench';
+import { keep, scenario } from '../support/scenario';
+import { eventually } from '../support/workbench';
 
 const TURRET = `enum Stance { Idle, Wary, Firing }
 
@@ -41,11 +41,6 @@ const settings = {
   'editor.fontSize': 13,
   'editor.stickyScroll.enabled': false,
 };
-
-async function keep(code: Workbench, name: string): Promise<void> {
-  if (process.env.UPDATE_PICTURES)
-    await code.page.screenshot({ path: path.join(repository, `docs/images/${name}.png`) });
-}
 
 scenario(
   'the example shows its chart, its tests and suggestions beside its text',

@@ -91,6 +91,12 @@ export function scenario(name: string, setup: Setup, body: (workbench: Workbench
   });
 }
 
+/** With `UPDATE_PICTURES`, keeps the window as one of the manual's screenshots. */
+export async function keep(code: Workbench, name: string): Promise<void> {
+  if (process.env.UPDATE_PICTURES)
+    await code.page.screenshot({ path: path.join(repository, `docs/images/${name}.png`) });
+}
+
 /** Undoes things, the last one first. */
 class Cleanup {
   private readonly steps: (() => unknown)[] = [];

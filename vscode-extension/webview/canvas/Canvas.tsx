@@ -1,6 +1,7 @@
 import { Background, MiniMap, ReactFlow, SelectionMode, ViewportPortal } from '@xyflow/react';
 import type { Edge, EdgeChange, Node, NodeChange } from '@xyflow/react';
 import { useMemo, useRef, useSyncExternalStore, type MouseEvent as ReactMouseEvent, type ReactNode } from 'react';
+import { breakpointActions } from '../debug/debugging';
 import { rounded } from '../geometry';
 import type { Point } from '../host';
 import { markInText } from '../navigation';
@@ -62,7 +63,7 @@ export function Canvas({ scene }: { scene: Scene }): ReactNode {
     event.preventDefault();
     if (!state().selection.has(id)) update({ selection: new Set([id]) });
     markInText();
-    openMenu(pointerOf(event), ...scene.actions());
+    openMenu(pointerOf(event), ...scene.actions(), breakpointActions());
   };
 
   return (

@@ -1,6 +1,7 @@
 import { EdgeLabelRenderer, type Edge, type EdgeProps } from '@xyflow/react';
 import { memo, type MouseEvent, type PointerEvent, type ReactNode } from 'react';
 import { followDrag } from '../canvas/drag';
+import { useDebugLook } from '../debug/debugging';
 import { decorationOf } from '../decoration';
 import { borderPoint, centre, distance, endsOf, headOf, minus, pathOf, plus, straight, times } from '../geometry';
 import type { Arrow, Chart, Point, Rect, Route } from '../host';
@@ -14,6 +15,7 @@ import { dragArrowEnd } from './gestures';
 export type ArrowEdge = Edge<{ chart: Chart; arrow: Arrow; from: Rect; to: Rect }>;
 
 export const ArrowLine = memo(function ArrowLine(props: EdgeProps<ArrowEdge>): ReactNode {
+  const debugLook = useDebugLook(props.id);
   if (!props.data) return null;
   const { chart, arrow, from, to } = props.data;
   const { route, labelAt } = follow(
@@ -22,7 +24,7 @@ export const ArrowLine = memo(function ArrowLine(props: EdgeProps<ArrowEdge>): R
     [to, { x: props.targetX, y: props.targetY }],
   );
   const { className, badge, remarks } = decorationOf(arrow);
-  const looks = `${arrow.kind} ${className} ${props.selected ? 'selected' : ''}`;
+  const looks = `${arrow.kind} ${className} ${debugLook} ${props.selected ? 'selected' : ''}`;
   const open = (event: MouseEvent) => {
     if (arrow.kind === 'transition') openForm(arrow.id, pointerOf(event));
     else attempt(() => arrow.opens && show(arrow.opens));

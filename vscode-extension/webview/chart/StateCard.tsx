@@ -2,6 +2,7 @@ import type { Node, NodeProps } from '@xyflow/react';
 import { memo, type MouseEvent, type PointerEvent, type ReactNode } from 'react';
 import { followDrag } from '../canvas/drag';
 import { Anchors } from '../canvas/scene';
+import { useDebugLook } from '../debug/debugging';
 import { decorationOf } from '../decoration';
 import type { Chart, StateBox } from '../host';
 import { select } from '../navigation';
@@ -26,7 +27,7 @@ export const StateCard = memo(function StateCard({ data: { chart, box, looks } }
   const isTarget = useEditor(({ dragged }) => dragged?.target === box.id);
   const { className, badge, remarks } = decorationOf(box);
   const draw = (event: PointerEvent) => followDrag(event, () => dragArrow(chart, box));
-  const classes = `state ${box.kind} ${looks} ${className} ${isTarget ? 'target' : ''}`;
+  const classes = `state ${box.kind} ${looks} ${className} ${useDebugLook(box.id)} ${isTarget ? 'target' : ''}`;
   if (isMarker(box)) {
     const help = box.kind === 'Start' ? 'Drag to the initial state.' : 'Drag to a state that any other may go to.';
     return (

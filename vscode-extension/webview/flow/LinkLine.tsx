@@ -1,5 +1,6 @@
 import type { Edge, EdgeProps } from '@xyflow/react';
 import { memo, useId, type MouseEvent, type ReactNode } from 'react';
+import { useDebugLook } from '../debug/debugging';
 import { decorationOf } from '../decoration';
 import { flowEditor } from '../edits';
 import { across, distance, endsOf, minus, pathOf, plus } from '../geometry';
@@ -12,6 +13,7 @@ export type LinkEdge = Edge<{ link: Link; route: Route; from: Socket; to: Socket
 
 export const LinkLine = memo(function LinkLine(props: EdgeProps<LinkEdge>): ReactNode {
   const gradient = useId();
+  const debugLook = useDebugLook(props.id);
   // A link that is shown as a name on its input gets a line only while one of its nodes is selected.
   const isInFocus = useEditor(({ selection }) =>
     [props.source, props.target, props.id].some((id) => selection.has(id)),
@@ -32,6 +34,7 @@ export const LinkLine = memo(function LinkLine(props: EdgeProps<LinkEdge>): Reac
     !link.route && 'named',
     link.conversion,
     decorationOf(link).className,
+    debugLook,
   ].filter(Boolean);
   const cut = ({ altKey }: MouseEvent) => {
     if (altKey) attempt(() => flowEditor()({ op: 'unlink', links: [{ from: link.from, to: link.to }] }));

@@ -2,6 +2,7 @@ import type { Node, NodeProps } from '@xyflow/react';
 import { memo, type MouseEvent, type PointerEvent, type ReactNode } from 'react';
 import { followDrag } from '../canvas/drag';
 import { Anchors } from '../canvas/scene';
+import { PinValue, useDebugLook } from '../debug/debugging';
 import { decorationOf } from '../decoration';
 import type { FlowNode } from '../host';
 import { attempt, state, useEditor } from '../store';
@@ -19,7 +20,13 @@ const HEADER_HEIGHT = 26;
 
 export const NodeBox = memo(function NodeBox({ data: { node } }: NodeProps<BoxNode>): ReactNode {
   const { className, badge, remarks } = decorationOf({ ...node, problems: problemsOf(node) });
-  const looks = [node.shape, node.loose && 'loose', node.fold === 'folded' && 'folded', className].filter(Boolean);
+  const looks = [
+    node.shape,
+    node.loose && 'loose',
+    node.fold === 'folded' && 'folded',
+    className,
+    useDebugLook(node.id),
+  ].filter(Boolean);
   const tip = () =>
     (remarks ?? node.doc ?? node.formula) && (
       <>
@@ -96,6 +103,7 @@ function PinRow({ socket }: { socket: Socket }): ReactNode {
         onContextMenu={openPinMenu}
         {...withTip(tip)}
       />
+      <PinValue pin={key} />
       {pin.label && <span className="label">{pin.label}</span>}
       {!isInput && node.shape !== 'Card' && (
         <span className={`title ${node.title.length === 1 ? 'sign' : ''}`}>{node.title}</span>

@@ -326,6 +326,56 @@ fn each_test_has_a_new_world_and_a_failure_stops_no_other() {
     assert!(success(versa(files.path(), &["test", "--filter", "sec"])).ends_with("1 passed, 0 failed\n"));
 }
 
+mod assets {
+    use super::*;
+
+    const HERO: &[u8] = include_bytes!("../examples/animation/hero.glb");
+
+    fn script(path: &str) -> Vec<u8> {
+        format!("const WALK: Clip = {path:?}\nfn main() {{ print(WALK.duration) }}\ntest \"loads\" {{ main() }}\n")
+            .into()
+    }
+
+    #[test]
+    fn a_path_starts_at_the_project_root_or_else_beside_the_script() {
+        let files = folder(&[
+            ("game/versa.toml", Vec::new()),
+            ("game/art/héros.glb", HERO.into()),
+            ("game/ai/main.vs", script("art/héros.glb#Run")),
+            ("one/hero.glb", HERO.into()),
+            ("one/main.vs", script("hero.glb#Run")),
+            ("two/other.glb", HERO.into()),
+            ("two/main.vs", script("other.glb#Run")),
+        ]);
+        for script in ["game/ai/main.vs", "one/main.vs"] {
+            assert_eq!(success(versa(files.path(), &["run", script])), "0.6\n");
+        }
+        assert_eq!(success(versa(&files.path().join("game/ai"), &["run", "main.vs"])), "0.6\n");
+        success(versa(files.path(), &["check"]));
+        assert!(success(versa(files.path(), &["test"])).ends_with("3 passed, 0 failed\n"));
+    }
+
+    #[test]
+    fn a_bad_literal_stops_every_command_before_running() {
+        for (path, cause) in [
+            ("none.glb#Walk", "there is no such file"),
+            ("cut.glb#Walk", "the file is damaged"),
+            ("hero.glb#Wlak", "did you mean \"Walk\"?"),
+            ("../hero.glb#Walk", "leaves the project root"),
+        ] {
+            let files =
+                [("hero.glb", HERO), ("in/hero.glb", HERO), ("in/cut.glb", &HERO[..999]), ("in/a.vs", &script(path))];
+            let files = folder(&files);
+            for command in ["check", "run", "test"] {
+                let outcome = versa(files.path(), &[command, "in/a.vs"]);
+                let parts = ["error[invalid-asset]", "in/a.vs:1:20", path, cause];
+                assert!(outcome.status == 1 && parts.iter().all(|part| outcome.stderr.contains(part)), "{outcome}");
+            }
+        }
+        assert_eq!(success(on_script("run", "fn main() { print(\"none.glb\" as? Skeleton) }")), "none\n");
+    }
+}
+
 mod registry {
     use super::*;
 

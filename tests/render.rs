@@ -7,6 +7,10 @@ use support::{files_in, folder, manual, on_script, repository, versa};
 
 /// Each file of `docs/images`, and the arguments that draw it.
 const PICTURES: &[(&str, &[&str])] = &[
+    ("animation-feet.svg", &["examples/animation/feet.vs", "--only", "fn plant"]),
+    ("animation-hero.svg", &["examples/animation/hero.vs", "--only", "Hero"]),
+    ("animation-layers.svg", &["examples/animation/recipes.vs", "--only", "fn wave_at"]),
+    ("animation-tree.svg", &["examples/animation/hero.vs", "--only", "Hero.Grounded: on update"]),
     ("boss-sight.svg", &["examples/boss/senses.vs", "--only", "Sight", "--only", "Sight: fn can_see"]),
     ("boss-warden.svg", &["examples/boss/warden.vs", "--only", "Warden"]),
     ("clockwork-moves.svg", &["examples/clockwork/parts.vs", "--only", "Ferry: fn sail", "--only", "Blade: on update"]),

@@ -12,6 +12,7 @@
 // The macros name this crate, and the standard library uses them too.
 extern crate self as versa_runtime;
 
+pub mod animation;
 mod compile;
 mod error;
 mod exports;

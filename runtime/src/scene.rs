@@ -62,6 +62,11 @@ pub trait Scene {
 
     /// The entities that have a component of a type, in any order.
     fn entities_with(&mut self, ty: &ComponentType) -> Vec<EntityKey>;
+
+    /// Adds the same entities to `keys`. It is asked in each frame while there are animators, so it needn't allocate.
+    fn list_entities_with(&mut self, ty: &ComponentType, keys: &mut Vec<EntityKey>) {
+        keys.extend(self.entities_with(ty));
+    }
 }
 
 /// A type of component.
@@ -75,7 +80,7 @@ pub struct ComponentType {
     get: fn(&mut hecs::World, hecs::Entity) -> Option<&mut dyn Any>,
     insert: fn(&mut hecs::World, hecs::Entity, Box<dyn Any>) -> Option<()>,
     remove: fn(&mut hecs::World, hecs::Entity) -> bool,
-    holders: fn(&mut hecs::World) -> Vec<EntityKey>,
+    holders: fn(&mut hecs::World, &mut Vec<EntityKey>),
 }
 
 impl ComponentType {
@@ -88,8 +93,8 @@ impl ComponentType {
             get: |world, entity| Some(world.query_one_mut::<&mut T>(entity).ok()?),
             insert: |world, entity, component| world.insert_one(entity, *component.downcast::<T>().ok()?).ok(),
             remove: |world, entity| world.remove_one::<T>(entity).is_ok(),
-            holders: |world| {
-                world.query_mut::<(hecs::Entity, &T)>().into_iter().map(|(entity, _)| entity.to_bits().get()).collect()
+            holders: |world, keys| {
+                keys.extend(world.query_mut::<(hecs::Entity, &T)>().into_iter().map(|(it, _)| it.to_bits().get()))
             },
         }
     }
@@ -134,6 +139,12 @@ impl Scene for hecs::World {
     }
 
     fn entities_with(&mut self, ty: &ComponentType) -> Vec<EntityKey> {
-        (ty.holders)(self)
+        let mut keys = Vec::new();
+        self.list_entities_with(ty, &mut keys);
+        keys
+    }
+
+    fn list_entities_with(&mut self, ty: &ComponentType, keys: &mut Vec<EntityKey>) {
+        (ty.holders)(self, keys);
     }
 }

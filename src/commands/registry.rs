@@ -70,7 +70,8 @@ fn reference(schema: &Schema) -> String {
 
 /// A type that has no heading of its own goes with the first function that uses it.
 fn category_of<'s>(schema: &'s Schema, host: &'s HostType) -> Option<&'s Name> {
-    let user = || schema.functions.iter().find(|function| function.to_string().contains(host.name.as_str()));
+    let mentions = |text: &str| text.split(|it: char| !it.is_alphanumeric()).any(|word| word == host.name);
+    let user = || schema.functions.iter().find(|function| mentions(&function.to_string()));
     if host.category.is_empty() { user().map(|function| &function.category) } else { Some(&host.category) }
 }
 
@@ -81,8 +82,10 @@ fn type_row(host: &HostType) -> String {
         let default = match &field.default {
             _ if !field.optional => String::new(),
             serde_json::Value::String(case) if field.ty.to_string() != "string" => format!(" = {}.{case}", field.ty),
-            serde_json::Value::Null => " = none".into(),
-            value if value.is_object() || value.as_array().is_some_and(|it| !it.is_empty()) => " = …".into(),
+            serde_json::Value::Null if field.ty.to_string().ends_with('?') => " = none".into(),
+            value if value.is_null() || value.is_object() || value.as_array().is_some_and(|it| !it.is_empty()) => {
+                " = …".into()
+            }
             value => format!(" = {value}"),
         };
         let note = if field.read_only { " (read-only)" } else { "" };

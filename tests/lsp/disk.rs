@@ -39,6 +39,17 @@ fn an_import_is_created_changed_and_deleted() {
 }
 
 #[test]
+fn an_assets_file_comes_and_goes() {
+    check("const WALK: Clip = \"art/hero.gltf#Walk\"\n", |editor, write| {
+        editor.await_codes("main.vs", &["invalid-asset"]);
+        write(editor, "art/hero.gltf", Some("{}"));
+        editor.await_codes("main.vs", &[]);
+        write(editor, "art/hero.gltf", None);
+        editor.await_codes("main.vs", &["invalid-asset"]);
+    });
+}
+
+#[test]
 fn a_config_moves_the_root_and_has_faults_of_its_own() {
     check("//- game/ai/main.vs\nimport top\n//- top.vs\n", |editor, write| {
         editor.await_codes("game/ai/main.vs", &[]);

@@ -174,12 +174,12 @@ fn rotated(v: DVec2, angle: f64) -> DVec2 {
     DVec2::new(cosine, sine).rotate(v)
 }
 
-pub(super) fn angle_between(a: DVec3, b: DVec3) -> f64 {
+pub(crate) fn angle_between(a: DVec3, b: DVec3) -> f64 {
     libm::atan2(a.cross(b).length(), a.dot(b) + 0.0)
 }
 
 /// Opposite directions turn about the y axis where they can, as someone who stands upright would.
-pub(super) fn turn_toward(from: DVec3, to: DVec3, angle: f64) -> DQuat {
+pub(crate) fn turn_toward(from: DVec3, to: DVec3, angle: f64) -> DQuat {
     let upright = || DVec3::Y.reject_from(from).try_normalize().unwrap_or(DVec3::X);
     let (axis, (sine, cosine)) = (from.cross(to).try_normalize().unwrap_or_else(upright), libm::sincos(angle / 2.0));
     DQuat::from_vec4((axis * sine).extend(cosine))

@@ -19,6 +19,10 @@ mod world;
 
 use std::ops::Range;
 
+pub(crate) use geometry::{angle_between, turn_toward};
+pub(crate) use numbers::wrap;
+pub(crate) use rotations::arc;
+
 use crate::{Fault, FaultKind, Registry};
 
 pub(crate) fn register(registry: &mut Registry) {
@@ -45,6 +49,7 @@ pub(crate) fn register(registry: &mut Registry) {
     space::register_searches(&mut registry.category("Neighbours, overlaps and rays"));
     input::register(registry);
     levels::register(registry);
+    crate::animation::register(registry);
 }
 
 /// The bounds of a `slice`, checked against the length.
@@ -64,12 +69,13 @@ fn count(value: i64) -> Result<usize, Fault> {
 }
 
 #[cold]
-fn invalid(message: impl std::fmt::Display) -> Fault {
+pub(crate) fn invalid(message: impl std::fmt::Display) -> Fault {
     Fault::new(FaultKind::InvalidValue, message)
 }
 
 /// Two lists that go together must be as long.
-fn one_each(what: &str, given: usize, of: &str, wanted: usize) -> Result<(), Fault> {
+#[inline]
+pub(crate) fn one_each(what: &str, given: usize, of: &str, wanted: usize) -> Result<(), Fault> {
     let unequal = || invalid(format_args!("there must be one {what} for each {of}: {wanted}, not {given}"));
     if given == wanted { Ok(()) } else { Err(unequal()) }
 }

@@ -139,7 +139,7 @@ fn has_room<N: PartialOrd + std::fmt::Debug>(low: N, high: N) -> Result<(), Faul
     if low >= high { Err(invalid(format_args!("the range from {low:?} up to {high:?} is empty"))) } else { Ok(()) }
 }
 
-pub(super) fn wrap(x: f64, low: f64, high: f64) -> f64 {
+pub(crate) fn wrap(x: f64, low: f64, high: f64) -> f64 {
     let wrapped = if (low..high).contains(&x) { x } else { low + (x - low).rem_euclid(high - low) };
     if wrapped >= high { low } else { wrapped }
 }

@@ -111,7 +111,7 @@ pub(super) fn about(axis: DVec3, angle: f64) -> DQuat {
 }
 
 /// No turn, if either has no direction.
-pub(super) fn arc(from: DVec3, to: DVec3) -> DQuat {
+pub(crate) fn arc(from: DVec3, to: DVec3) -> DQuat {
     let directions = from.try_normalize().zip(to.try_normalize());
     directions.map_or(DQuat::IDENTITY, |(from, to)| DQuat::from_rotation_arc(from, to))
 }

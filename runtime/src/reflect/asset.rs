@@ -48,6 +48,11 @@ impl Registry {
         self
     }
 
+    /// Loads an asset apart from any world, as a component would hold it.
+    pub fn asset<T: HostType + Clone>(&self, path: &str) -> Result<Asset<T>, Fault> {
+        Value::Object(self.load_asset(T::NAME, path)?).to()
+    }
+
     /// Loads an asset by the name of its type, apart from any world.
     pub fn load_asset(&self, type_name: &str, path: &str) -> Result<Object, Fault> {
         let no_loader = || Fault::new(FaultKind::InvalidUse, format_args!("`{type_name}` has no loader"));
@@ -59,7 +64,7 @@ impl Registry {
 impl Context<'_> {
     /// The asset at a path, as `path as T` gives it.
     pub fn asset<T: HostType>(&mut self, path: &str) -> Result<Shared<T>, Fault> {
-        Value::Object(self.asset_of(TypeId::of::<T>(), T::NAME, path)?).to()
+        self.asset_of(TypeId::of::<T>(), T::NAME, path).map(Shared::assume)
     }
 
     pub(crate) fn asset_named(&mut self, type_name: &str, path: &str) -> Result<Object, Fault> {

@@ -79,6 +79,7 @@ reflect! {
     Handle, "Entity", PLAIN: |from| from.entity(), |self, to| to.entity(*self);
     f32, "float": |from| from.float().map(|wide| wide as f32), |self, to| to.float((*self).into());
     String, "string": |from| from.string().map(String::from), |self, to| to.string(self);
+    std::sync::Arc<str>, "string": |from| from.string().map(Into::into), |self, to| to.string(self);
 }
 
 integers!(i8 i16 i32 isize u8 u16 u32 u64 usize);

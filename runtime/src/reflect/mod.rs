@@ -81,6 +81,19 @@ pub trait Named: 'static {
     fn declare(declaration: &mut Declaration<'_>);
 }
 
+/// A struct of which a script's list can be used as a slice, by [`Reader::slice`] and [`Writer::slice`].
+///
+/// # Safety
+/// It must be `repr(C)`, and made of nothing but `f64`s, in the order of its fields in scripts.
+pub unsafe trait AllFloats: Reflect + Copy {}
+
+/// Whether a list with these elements is a slice of `E`.
+#[inline(always)]
+fn lies_as<E: AllFloats>(element: &crate::value::Shape) -> bool {
+    const { assert!(align_of::<E>() == align_of::<f64>()) };
+    element.size * size_of::<f64>() == size_of::<E>() && element.is_all_floats()
+}
+
 /// A `dyn Trait` that objects can be cast to.
 pub trait Interface: Named {}
 

@@ -223,6 +223,11 @@ pub struct Shared<T: ?Sized>(Object, PhantomData<T>);
 pub struct Weak<T: ?Sized>(WeakObject, PhantomData<T>);
 
 impl<T: HostType> Shared<T> {
+    /// If it isn't a `T` after all, borrowing it fails.
+    pub(super) fn assume(object: Object) -> Shared<T> {
+        Shared(object, PhantomData)
+    }
+
     /// Makes an object, and runs its `on_create` hook.
     pub fn new(value: T) -> Shared<T> {
         Shared(Object::new(value, None), PhantomData)

@@ -50,6 +50,7 @@ impl<'a> Slots<'a> {
         spend(unsafe { &mut *self.fuel }, parts.saturating_mul(8))
     }
 
+    #[inline(always)]
     fn foreign(self) -> Option<&'a Foreign> {
         let is_foreign = matches!(self.shape.kind, ShapeKind::Object(_) | ShapeKind::Weak | ShapeKind::Hidden);
         // SAFETY: these kinds hold such a slot.
@@ -63,6 +64,18 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub(crate) unsafe fn of_slots(at: *const Slot, shape: &'a Shape, fuel: *mut i64) -> Reader<'a> {
         Reader(Source::Slots(Slots { at, shape, fuel, depth: 0 }))
+    }
+
+    /// Where the value is, if it is in a script's memory and of this shape.
+    #[inline(always)]
+    pub(super) fn slots_of(self, shape: &Shape) -> Option<*const Slot> {
+        if let Source::Slots(slots) = self.0
+            && std::ptr::eq(slots.shape, shape)
+        {
+            Some(slots.at)
+        } else {
+            None
+        }
     }
 
     /// Reads a dynamic value.
@@ -201,8 +214,8 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn length(self) -> Result<usize, Fault> {
         match self.0 {
-            // SAFETY: the value is a list.
             Source::Slots(slots) if let ShapeKind::List(_) = slots.shape.kind => {
+                // SAFETY: the value is a list.
                 Ok(unsafe { list::length(slots.first()) })
             }
             Source::Value(Value::List(elements)) => Ok(elements.len()),
@@ -222,6 +235,22 @@ impl<'a> Reader<'a> {
             }
             (Source::Value(Value::List(elements)), length) if index < length => Ok(Reader::of_value(&elements[index])),
             (_, length) => Err(Fault::index(index as i64, length)),
+        }
+    }
+
+    /// A list of a registered function's parameter, where it lies.
+    #[inline]
+    pub fn slice<E: super::AllFloats>(self) -> Result<&'a [E], Fault> {
+        match (self.0, self.length()?) {
+            (_, 0) => Ok(&[]),
+            (Source::Slots(slots), length)
+                if let ShapeKind::List(shape) = slots.shape.kind
+                    && super::lies_as::<E>(&shape) =>
+            {
+                // SAFETY: the elements are floats that lie as `E`s do, and they hold still.
+                Ok(unsafe { std::slice::from_raw_parts(list::elements(slots.first()).cast(), length) })
+            }
+            _ => Err(self.wrong(&Vec::<E>::type_ref().to_string())),
         }
     }
 
@@ -275,6 +304,12 @@ impl<'a> Reader<'a> {
             Source::Value(Value::Object(object)) => Ok(object),
             _ => Err(self.wrong("an object")),
         }
+    }
+
+    /// The same, borrowed as a `T`.
+    #[inline]
+    pub fn borrow<T: super::Named + ?Sized>(self) -> Result<std::cell::Ref<'a, T>, Fault> {
+        self.object()?.borrow()
     }
 
     /// A weak reference.
@@ -346,6 +381,7 @@ impl<'a> FieldReader<'a> {
     /// Fields nearly always come in their order, and are searched for only if they don't.
     #[inline]
     pub(crate) fn find(&self, name: Option<&str>) -> Option<Reader<'a>> {
+        #[inline(always)]
         fn search<F>(fields: &[F], next: usize, fits: impl Fn(&F) -> bool) -> Option<&F> {
             fields.get(next).filter(|field| fits(field)).or_else(|| fields.iter().find(|field| fits(field)))
         }
@@ -383,9 +419,15 @@ impl<'a> FieldReader<'a> {
     /// Takes the next field, whatever its name.
     #[inline]
     pub fn positional<T: Reflect>(&mut self) -> Result<T, Fault> {
+        T::read(self.next_field()?)
+    }
+
+    /// The same, to be read later.
+    #[inline(always)]
+    pub fn next_field(&mut self) -> Result<Reader<'a>, Fault> {
         let found = self.find(None);
         self.skip();
-        T::read(found.ok_or_else(super::no_such_field)?)
+        found.ok_or_else(super::no_such_field)
     }
 
     /// What [`Writer::hidden`](super::Writer::hidden) put in the next field, unless a script made the struct.

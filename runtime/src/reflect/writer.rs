@@ -299,6 +299,43 @@ impl<'a> Writer<'a> {
         (0..length).zip(items).try_for_each(|(index, item)| element(item, place(index)?))
     }
 
+    /// A list that starts as a copy of `elements`, and that `change` then changes where it lies. Its memory is used
+    /// again, so making such lists in every frame allocates nothing.
+    #[inline]
+    pub fn slice<E: super::AllFloats>(
+        self,
+        elements: &[E],
+        change: impl FnOnce(&mut [E]) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        match self.0 {
+            Target::Slots(at, Shape { kind: ShapeKind::List(shape), .. }, _) if super::lies_as::<E>(shape) => {
+                let slot = list::allocate_reused(shape, elements.len())? as Slot;
+                // SAFETY: the place owns nothing yet, and only it has the new list, whose elements lie as `E`s do.
+                change(unsafe {
+                    list::push_copies(slot, elements.as_ptr().cast(), elements.len());
+                    *at = slot;
+                    std::slice::from_raw_parts_mut(list::elements(slot).cast(), elements.len())
+                })
+            }
+            _ => {
+                let mut copy = elements.to_vec();
+                change(&mut copy).and_then(|()| self.list(copy.iter(), E::write))
+            }
+        }
+    }
+
+    /// The struct called `name`, each of whose `fields` is written by `write`, given its index.
+    #[inline]
+    pub fn in_order(
+        self,
+        name: &str,
+        fields: &[&str],
+        write: impl FnMut(usize, Writer<'_>) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let needs_names = self.slots(|shape| shape.name == name).is_none();
+        self.record(name, fields.len(), |index| needs_names.then(|| fields[index]), write)
+    }
+
     /// A map of `entries`, whose keys and values are written by `key` and `value`.
     pub fn map<K, V>(
         self,
@@ -374,6 +411,19 @@ impl<'a> Writer<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whatever `from` reads, which is shared if it is a script's value of the same type.
+    #[inline]
+    pub fn copy(self, from: super::Reader<'_>) -> Result<(), Fault> {
+        match self.0 {
+            Target::Slots(at, shape, _) if let Some(source) = from.slots_of(shape) => {
+                // SAFETY: both are of that shape, and the place owns nothing yet.
+                unsafe { shape.clone_to(source, at) };
+                Ok(())
+            }
+            _ => self.value(&from.value()?),
+        }
     }
 
     /// Whatever `value` is.

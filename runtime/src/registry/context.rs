@@ -2,6 +2,8 @@
 
 use std::any::Any;
 use std::marker::PhantomData;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::marshal::{Argument, Operands};
 use super::{Item, State, TypeParameter};
@@ -9,6 +11,31 @@ use crate::Fault;
 use crate::interpreter::Registers;
 use crate::value::{self, Printer};
 use crate::world::{Engine, Handle, Level};
+
+/// A share of a world's cap on memory, for what a script makes the host hold. Dropping it gives the share back.
+#[derive(Default)]
+pub struct Reservation(Option<(usize, Arc<AtomicUsize>)>);
+
+impl Reservation {
+    /// How large the share is.
+    pub fn bytes(&self) -> usize {
+        self.0.as_ref().map_or(0, |(bytes, _)| *bytes)
+    }
+}
+
+/// A copy has no share.
+impl Clone for Reservation {
+    fn clone(&self) -> Reservation {
+        Reservation(None)
+    }
+}
+
+/// It may be dropped anywhere, so it only leaves word for its world.
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|(bytes, refunds)| _ = refunds.fetch_add(*bytes, Ordering::Relaxed));
+    }
+}
 
 /// The running world. A function gets one by having a parameter of this type, which scripts don't see.
 pub struct Context<'a> {
@@ -76,6 +103,12 @@ impl<'a> Context<'a> {
     /// Fails unless a result of this many bytes would fit under the world's cap.
     pub fn check_room(&self, bytes: usize) -> Result<(), Fault> {
         if bytes > value::heap::room() / 2 { Err(Fault::out_of_memory()) } else { Ok(()) }
+    }
+
+    /// Counts bytes against the world's cap for as long as the result lives, or fails if there is no room.
+    pub fn reserve(&mut self, bytes: usize) -> Result<Reservation, Fault> {
+        self.engine().collect_refunds();
+        value::heap::reserve(bytes).map(|()| Reservation(Some((bytes, self.engine().refunds.clone()))))
     }
 
     /// The next 64 bits of the running machine's random stream.

@@ -20,7 +20,7 @@ pub(crate) use borrowed::Lent;
 pub use borrowed::State;
 pub use category::{Category, Entry};
 pub use containers::*;
-pub use context::Context;
+pub use context::{Context, Reservation};
 pub use entries::{MapOf, MapOfLists};
 pub use files::{AssetFile, Files, Folder};
 pub use in_place::{InPlace, Written};
@@ -56,9 +56,17 @@ pub struct Registry {
     /// Finds the game's own storage in the state that it lends.
     pub(crate) scene: Option<FindScene>,
     sources: files::Sources,
+    pub(crate) updates: Vec<Update>,
     pub(crate) host_searches_space: bool,
     /// The marked items that have been added, by their addresses.
     discovered: FxHashSet<usize>,
+}
+
+/// What [`Registry::each_frame`] was given.
+#[derive(Clone)]
+pub(crate) struct Update {
+    pub ty: crate::ComponentType,
+    pub run: fn(Context<'_>, crate::Handle, f64) -> Result<(), crate::Fault>,
 }
 
 pub(crate) type FindScene = fn(&mut dyn Any) -> Option<&mut (dyn Scene + 'static)>;
@@ -116,6 +124,17 @@ impl Registry {
     /// script does. Scripts then tell the world of each entity that they move.
     pub fn search_space(&mut self) -> &mut Registry {
         self.host_searches_space = true;
+        self
+    }
+
+    /// Has `run` called before each frame for each entity with a component of type `T`, in spawn order, with the
+    /// frame's seconds times `time.world_scale`. What it sends arrives in that frame. A world starts doing this once
+    /// a script or [`World::insert`](crate::World::insert) has added such a component.
+    pub fn each_frame<T: crate::reflect::HostType + Send + Sync>(
+        &mut self,
+        run: fn(Context<'_>, crate::Handle, f64) -> Result<(), crate::Fault>,
+    ) -> &mut Registry {
+        self.add::<T>().updates.push(Update { ty: crate::ComponentType::of::<T>(), run });
         self
     }
 

@@ -4,8 +4,8 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
-use super::Slot;
 use super::heap::{self, Header, Kind};
+use super::{Slot, spare};
 use crate::reflect::{Object, RunningTask, WeakObject};
 use crate::{Fault, FaultKind};
 
@@ -24,9 +24,13 @@ pub(super) struct Held {
 }
 
 pub(crate) fn new(foreign: Foreign) -> Result<Slot, Fault> {
-    let bytes = size_of::<Held>() + if let Foreign::Strong(object) = &foreign { object.bytes() } else { 0 };
+    const { assert!(align_of::<Held>() <= align_of::<Slot>()) };
+    let bytes = if let Foreign::Strong(object) = &foreign { object.bytes() } else { 0 };
     heap::reserve(bytes)?;
-    Ok(Box::into_raw(Box::new(Held { header: Header::new(Kind::Foreign), bytes, foreign })) as Slot)
+    let held = spare::allocate(size_of::<Held>()).inspect_err(|_| heap::unreserve(bytes))?.cast::<Held>();
+    // SAFETY: the block is new, and has the room.
+    unsafe { held.write(Held { header: Header::new(Kind::Foreign), bytes, foreign }) };
+    Ok(held as Slot)
 }
 
 /// # Safety
@@ -58,8 +62,8 @@ pub(crate) fn living(foreign: Option<&Foreign>) -> Option<Object> {
 /// The host's destructors run here, where there is nobody to report to, so a panic in one ends only that one.
 #[inline(never)]
 pub(super) unsafe fn free(held: *mut Held) {
-    // SAFETY: it was boxed in `new`, and nothing refers to it.
-    let held = unsafe { Box::from_raw(held) };
+    // SAFETY: it was made in `new`, and nothing refers to it.
+    let (held, ()) = unsafe { (held.read(), spare::free(held.cast(), size_of::<Held>())) };
     heap::unreserve(held.bytes);
     _ = catch_unwind(AssertUnwindSafe(|| drop(held)));
 }

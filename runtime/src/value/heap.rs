@@ -19,6 +19,8 @@ pub(super) struct Header {
 pub(super) enum Kind {
     Text,
     List,
+    /// A list whose block is kept for another of its size.
+    ReusedList,
     Map,
     Foreign,
 }
@@ -74,7 +76,7 @@ pub(crate) fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<(), Fault> {
 }
 
 /// What an allocator adds to each block, about. Without it, many small lists would take far more than the cap.
-const BOOKKEEPING: usize = 16;
+pub(super) const BOOKKEEPING: usize = 16;
 
 fn layout(bytes: usize) -> Layout {
     // SAFETY: the size has passed `reserve`, so it is far below `isize::MAX`.
@@ -114,6 +116,14 @@ fn granted(block: *mut u8, reserved: usize) -> Result<*mut u8, Fault> {
 #[inline]
 pub(crate) unsafe fn free(block: *mut u8, bytes: usize) {
     unreserve(bytes + BOOKKEEPING);
+    // SAFETY: as the caller promises.
+    unsafe { free_unmetered(block, bytes) }
+}
+
+/// # Safety
+/// As [`free`].
+#[inline]
+pub(super) unsafe fn free_unmetered(block: *mut u8, bytes: usize) {
     // SAFETY: as the caller promises.
     unsafe { alloc::dealloc(block, layout(bytes)) }
 }
@@ -178,7 +188,8 @@ unsafe fn destroy(mut header: *mut Header) {
             };
             match (*header).kind {
                 Kind::Text => text::free(header.cast()),
-                Kind::List => list::free(header.cast(), held),
+                Kind::List => list::free::<false>(header.cast(), held),
+                Kind::ReusedList => list::free::<true>(header.cast(), held),
                 Kind::Map => map::free(header.cast(), held),
                 Kind::Foreign => foreign::free(header.cast()),
             }

@@ -4,7 +4,7 @@
 //! Throughout, a slot must hold a valid list whose elements have the shape that is passed with it.
 
 use super::heap::{self, Header, Kind};
-use super::{Shape, ShapeRef, Slot, spend};
+use super::{Shape, ShapeRef, Slot, spare, spend};
 use crate::Fault;
 
 /// Its elements follow it.
@@ -29,6 +29,15 @@ pub(crate) fn allocate(element: &Shape, capacity: usize) -> Result<*mut List, Fa
     let list = heap::allocate(bytes(element, capacity))?.cast::<List>();
     // SAFETY: the block has room for the header.
     unsafe { list.write(List { header: Header::new(Kind::List), length: 0, capacity, element: element.into() }) };
+    Ok(list)
+}
+
+/// As [`allocate`], for a list like many others that come and go in each frame.
+#[inline]
+pub(crate) fn allocate_reused(element: &Shape, capacity: usize) -> Result<*mut List, Fault> {
+    let list = spare::allocate(bytes(element, capacity))?.cast::<List>();
+    // SAFETY: the block has room for the header.
+    unsafe { list.write(List { header: Header::new(Kind::ReusedList), length: 0, capacity, element: element.into() }) };
     Ok(list)
 }
 
@@ -171,7 +180,7 @@ pub(crate) unsafe fn unshare(place: *mut Slot, fuel: &mut i64) -> Result<(), Fau
 
 /// Frees the list, after handing each counted slot to `held`.
 #[inline]
-pub(super) unsafe fn free(list: *mut List, mut held: impl FnMut(Slot)) {
+pub(super) unsafe fn free<const IS_REUSED: bool>(list: *mut List, mut held: impl FnMut(Slot)) {
     // SAFETY: see the module.
     unsafe {
         let element = (*list).element;
@@ -181,6 +190,7 @@ pub(super) unsafe fn free(list: *mut List, mut held: impl FnMut(Slot)) {
                 element.counted.iter().for_each(|&offset| held(*value.add(offset as usize)));
             }
         }
-        heap::free(list.cast(), bytes(&element, (*list).capacity));
+        let (block, bytes) = (list.cast(), bytes(&element, (*list).capacity));
+        if IS_REUSED { spare::free(block, bytes) } else { heap::free(block, bytes) }
     }
 }

@@ -23,6 +23,7 @@ pub(crate) mod map;
 mod plain;
 mod shape;
 mod show;
+pub(crate) mod spare;
 mod text;
 
 pub(crate) use compare::{equal, order};

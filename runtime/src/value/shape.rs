@@ -98,6 +98,17 @@ impl Shape {
         !self.counted.is_empty()
     }
 
+    /// Whether every slot of it is a `float`.
+    #[inline]
+    pub(crate) fn is_all_floats(&self) -> bool {
+        match &self.kind {
+            ShapeKind::Record { fields, .. } => {
+                fields.iter().all(|field| matches!(field.2.kind, ShapeKind::Floats) || field.2.is_all_floats())
+            }
+            kind => matches!(kind, ShapeKind::Float | ShapeKind::Floats),
+        }
+    }
+
     /// # Safety
     /// `value` must point to a valid value of this shape.
     #[inline(always)]

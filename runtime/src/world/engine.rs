@@ -33,6 +33,8 @@ pub(crate) struct Engine {
     pub buffer: String,
     /// What the running handler waits for next, or last waited for.
     pub wake: Wake,
+    /// The bytes of the reservations that have been dropped, and still count.
+    pub refunds: Arc<std::sync::atomic::AtomicUsize>,
     /// The loaded assets, by type and path.
     pub assets: FxHashMap<TypeId, FxHashMap<Box<str>, Object>>,
     /// Who hears the probes of a debugging program.
@@ -147,6 +149,7 @@ impl Engine {
             host,
             buffer: String::new(),
             wake: Wake::Frame,
+            refunds: Arc::default(),
             assets: FxHashMap::default(),
             observer: None,
             stage: Stage::default(),
@@ -155,6 +158,8 @@ impl Engine {
                 lent: Lent::default(),
                 built_in: Default::default(),
                 own: program.registry.scene,
+                has_updates: false.into(),
+                holders: Default::default(),
             }),
             handles: FxHashMap::default(),
             despawned: Vec::new(),

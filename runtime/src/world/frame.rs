@@ -16,6 +16,9 @@ impl Engine {
 
     pub(super) fn run_frame(&mut self, seconds: f64) {
         let seconds = self.start_input(seconds);
+        if self.storage.has_updates.get() {
+            self.update_components(seconds);
+        }
         self.advance_clocks(seconds);
         self.broadcasts.clear(&self.program().message_shapes);
         let (reading, count) = (self.clocks.current, self.schedule.len());

@@ -22,6 +22,7 @@ mod stepping;
 mod storage;
 mod timers;
 mod trace;
+mod updates;
 mod waits;
 
 use std::sync::Arc;
@@ -223,5 +224,6 @@ impl Drop for World {
     fn drop(&mut self) {
         let _meter = Metered::new(&mut self.room);
         self.engine = None;
+        crate::value::spare::clear();
     }
 }

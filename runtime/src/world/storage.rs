@@ -18,6 +18,9 @@ pub(crate) struct Storage {
     pub lent: Lent,
     pub built_in: RefCell<hecs::World>,
     pub own: Option<FindScene>,
+    /// Whether it has ever had a component that is updated in each frame.
+    pub has_updates: std::cell::Cell<bool>,
+    pub holders: std::cell::Cell<super::updates::Holders>,
 }
 
 impl Storage {
@@ -200,7 +203,11 @@ impl Engine {
                 Err(Fault::new(FaultKind::InvalidUse, format_args!("this entity already has a `{}`", ty.name())))
             }
             None => scene.insert(key, ty, component),
-        })
+        })?;
+        if self.program().registry.updates.iter().any(|update| update.ty.type_id() == ty.type_id()) {
+            self.storage.has_updates.set(true);
+        }
+        Ok(())
     }
 
     /// In an order that doesn't depend on the storage's.

@@ -1,9 +1,11 @@
 //! The runtime as a game uses it.
 
+mod animation;
 mod by_name;
 mod calls;
 mod files;
 mod game;
+mod gltf;
 mod guide;
 mod input;
 mod levels;
@@ -25,7 +27,7 @@ use versa_runtime::{Program, Registry, Settings, World};
 /// The standard library and all of [`game`].
 fn registry() -> Registry {
     let mut registry = Registry::standard();
-    registry.discover_in("embedding::game").asset_loader(game::load_sound);
+    registry.discover_in("embedding::game").asset_loader(game::load_sound).files(animation::files());
     registry
 }
 

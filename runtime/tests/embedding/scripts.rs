@@ -35,7 +35,7 @@ macro_rules! scripts {
     )*};
 }
 
-scripts!(values functions objects assets nodes behaviours components);
+scripts!(animation values functions objects assets nodes behaviours components);
 
 #[test]
 fn misuse_of_the_hosts_types_is_a_compile_error() {

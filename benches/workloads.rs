@@ -7,6 +7,7 @@ mod support;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+use std::time::Instant;
 
 use peers::{LUAJIT, LUAJIT_INTERPRETER, LUAU, LUAU_NATIVE, Peer};
 use support::Outcome;
@@ -15,13 +16,27 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const KINDS: [&str; 2] = ["game", "compute"];
 
 const LUA: Peer = Peer { title: "Lua 5.4", feature: "lua54", mode: "--interpret" };
+/// The interpreters come first.
 const PEERS: [Peer; 5] = [LUA, LUAJIT_INTERPRETER, LUAU, LUAJIT, LUAU_NATIVE];
+
+/// Each way of running Versa: its title, its engine and its threads.
+const WAYS: [[&str; 3]; 3] =
+    [["Interpreter", "interpreter", "1"], ["Native", "native", "1"], ["Native, 2 threads", "native", "2"]];
 
 /// One workload's best times.
 struct Row {
     kind: &'static str,
-    versa: f64,
+    versa: [f64; WAYS.len()],
     peers: [f64; PEERS.len()],
+}
+
+impl Row {
+    /// The interpreter's rival is the fastest Lua interpreter, and native code's is LuaJIT.
+    fn ratio(&self, way: usize) -> f64 {
+        let rival =
+            if way == 0 { self.peers[..3].iter().copied().fold(f64::INFINITY, f64::min) } else { self.peers[3] };
+        rival / self.versa[way]
+    }
 }
 
 fn main() -> ExitCode {
@@ -33,20 +48,22 @@ fn compare(arguments: &[String]) -> Outcome<()> {
     let workloads = find_workloads(&filters)?;
     let runners = PEERS.iter().map(Peer::runner).collect::<Outcome<Vec<_>>>()?;
 
-    println!("CPU seconds, best of {runs}. In brackets, the peer's time over Versa's: above 1, Versa is faster.\n");
-    print_line("workload", "Versa", PEERS.iter().map(|peer| peer.title.to_string()));
-    println!("|{:-<20}|{:->9}|{}", "", ":", format!("{:->16}|", ":").repeat(PEERS.len()));
+    println!(
+        "Seconds by the wall clock, best of {runs}. In brackets, the time of the fastest Lua interpreter over the"
+    );
+    println!("interpreter's, or of LuaJIT over native code's: above 1, Versa is faster.\n");
+    print_line("Workload", WAYS.iter().map(|way| way[0]).chain(PEERS.iter().map(|peer| peer.title)).map(String::from));
+    println!("|---|{}", "--:|".repeat(WAYS.len() + PEERS.len()));
     let mut rows = Vec::new();
     for (kind, script) in workloads {
         let row = time_workload(kind, &script, &runners, runs)?;
-        let cells = row.peers.iter().map(|peer| format!("{peer:.2} ({:.2})", peer / row.versa));
-        print_line(&name(kind, &script), &format!("{:.2}", row.versa), cells);
+        let own = (0..WAYS.len()).map(|way| format!("{:.2} ({:.2})", row.versa[way], row.ratio(way)));
+        print_line(&name(kind, &script), own.chain(row.peers.iter().map(|peer| format!("{peer:.2}"))));
         rows.push(row);
     }
     for kind in KINDS {
-        print_means(&format!("{kind} mean"), rows.iter().filter(|row| row.kind == kind).collect());
+        print_means(&format!("{kind}, geometric mean"), rows.iter().filter(|row| row.kind == kind).collect());
     }
-    print_means("geometric mean", rows.iter().collect());
     Ok(())
 }
 
@@ -89,29 +106,32 @@ fn time_workload(kind: &'static str, script: &Path, runners: &[PathBuf], runs: u
     let output = script.with_extension("out");
     let expected = fs::read_to_string(&output).map_err(|error| format!("can't read {}: {error}", output.display()))?;
     let twin = script.with_extension("lua");
-    let mut row = Row { kind, versa: f64::INFINITY, peers: [f64::INFINITY; PEERS.len()] };
+    let mut row = Row { kind, versa: [f64::INFINITY; _], peers: [f64::INFINITY; _] };
+    let time = |command: &mut Command| {
+        let start = Instant::now();
+        support::measure(command, &expected).map(|_| start.elapsed().as_secs_f64())
+    };
     // They take turns, so that a noisy spell doesn't fall on one of them.
     for _ in 0..runs {
-        row.versa = row.versa.min(support::measure(support::versa().arg("run").arg(script), &expected)?);
+        for ([_, engine, threads], best) in WAYS.into_iter().zip(&mut row.versa) {
+            *best =
+                best.min(time(support::versa().args(["run", "--engine", engine, "--threads", threads]).arg(script))?);
+        }
         for ((peer, runner), best) in PEERS.iter().zip(runners).zip(&mut row.peers) {
-            *best = best.min(support::measure(Command::new(runner).arg(peer.mode).arg(&twin), &expected)?);
+            *best = best.min(time(Command::new(runner).arg(peer.mode).arg(&twin))?);
         }
     }
     Ok(row)
 }
 
 fn print_means(title: &str, rows: Vec<&Row>) {
-    if rows.is_empty() {
-        return;
+    let mean = |way: usize| (rows.iter().map(|row| row.ratio(way).ln()).sum::<f64>() / rows.len() as f64).exp();
+    if !rows.is_empty() {
+        print_line(title, (0..WAYS.len()).map(|way| format!("({:.2})", mean(way))).chain(PEERS.map(|_| String::new())));
     }
-    let mean = |peer: usize| {
-        let logarithms: f64 = rows.iter().map(|row| (row.peers[peer] / row.versa).ln()).sum();
-        format!("({:.2})", (logarithms / rows.len() as f64).exp())
-    };
-    print_line(title, "", (0..PEERS.len()).map(mean));
 }
 
-fn print_line(title: &str, versa: &str, peers: impl Iterator<Item = String>) {
-    let peers: String = peers.map(|cell| format!(" {cell:>14} |")).collect();
-    println!("| {title:<18} | {versa:>7} |{peers}");
+fn print_line(title: &str, cells: impl Iterator<Item = String>) {
+    let cells: String = cells.map(|cell| format!(" {cell:>12} |")).collect();
+    println!("| {title:<23} |{cells}");
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod execution;
 mod launch;
 mod log;
 mod output;

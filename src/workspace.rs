@@ -149,6 +149,7 @@ impl Workspace {
         let mut registry = Registry::standard();
         let roots = self.levels.first().map_or_else(|| self.asset_roots(self.entries[0]), |level| level.roots.clone());
         registry.files(Folder::layered(roots));
+        crate::execution::configure(&mut registry);
         registry
     }
 

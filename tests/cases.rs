@@ -1,12 +1,13 @@
 //! The tests that are data.
 //!
-//! - `conformance/NAME.vs` prints exactly `NAME.out` under `versa run`. `// exit: 1` on line 2 means that it ends in
-//!   a run-time error.
+//! - `conformance/NAME.vs` prints exactly `NAME.out` under `versa run`, on each engine and on 1, 2 and 8 threads.
+//!   `// exit: 1` on line 2 means that it ends in a run-time error.
 //! - `diagnostics/NAME.vs` gets from `versa check` exactly the faults marked `// expect: SEVERITY [CODE]`, and
 //!   perhaps some lints.
 //! - The scripts and commands of the README and the manual do what the pages show, as `support/manual.rs` describes.
 //! - The tests of `library/NAME.vs` pass, except that one called `fails: TEXT` has an error with that text in it.
-//! - Each script and folder of `examples` is formatted, checks without a warning, and passes its tests.
+//! - Each script and folder of `examples` is formatted, checks without a warning, and passes its tests, also
+//!   as native code.
 
 mod support;
 
@@ -44,10 +45,17 @@ fn conformance(path: &Path) -> Result<(), Failed> {
     let expected = std::fs::read_to_string(path.with_extension("out"))?;
     let checked = versa(repository(), &["check", path.to_str().unwrap()]);
     require(checked.status == 0, checked)?;
-    let outcome = versa(repository(), &["run", path.to_str().unwrap()]);
-    require(
-        outcome.stdout == expected && outcome.status == i32::from(faults),
-        format!("{outcome}--- expected\n{expected}"),
+    let mut reports = None;
+    [("interpreter", "1"), ("native", "2"), ("eager", "1"), ("eager", "2"), ("eager", "8")].into_iter().try_for_each(
+        |(engine, threads)| {
+            let outcome =
+                versa(repository(), &["run", path.to_str().unwrap(), "--engine", engine, "--threads", threads]);
+            let reports = reports.get_or_insert_with(|| outcome.stderr.clone());
+            require(
+                outcome.stdout == expected && outcome.status == i32::from(faults) && outcome.stderr == *reports,
+                format!("{engine}, {threads} threads\n{outcome}--- expected\n{expected}{reports}"),
+            )
+        },
     )
 }
 
@@ -70,6 +78,11 @@ fn diagnostics(path: &Path) -> Result<(), Failed> {
 
 fn library(path: &Path) -> Result<(), Failed> {
     let outcome = versa(repository(), &["test", "--format", "json", path.to_str().unwrap()]);
+    let native = versa(repository(), &["test", "--engine", "eager", path.to_str().unwrap()]);
+    require(
+        native.stderr == versa(repository(), &["test", "--engine", "interpreter", path.to_str().unwrap()]).stderr,
+        native,
+    )?;
     let events: Vec<serde_json::Value> = outcome.stdout.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
     require(events.last().is_some_and(|last| last["event"] == "end"), &outcome)?;
     let is_wrong = |test: &&[serde_json::Value]| {
@@ -85,8 +98,10 @@ fn library(path: &Path) -> Result<(), Failed> {
 }
 
 fn example(path: &Path) -> Result<(), Failed> {
-    [&["fmt", "--check"][..], &["check", "--deny-warnings"], &["test"]].into_iter().try_for_each(|command| {
-        let outcome = versa(repository(), &[command, &[path.to_str().unwrap()]].concat());
-        require(outcome.status == 0, outcome)
-    })
+    [&["fmt", "--check"][..], &["check", "--deny-warnings"], &["test"], &["test", "--engine", "eager"]]
+        .into_iter()
+        .try_for_each(|command| {
+            let outcome = versa(repository(), &[command, &[path.to_str().unwrap()]].concat());
+            require(outcome.status == 0, outcome)
+        })
 }

@@ -6,6 +6,7 @@ use versa_lang::diagnostic::{Location, Renderer, Report, Severity};
 
 /// Why running code has to stop. It is one pointer wide, so a `Result` of it comes back in a register.
 #[derive(Debug)]
+#[repr(transparent)]
 pub struct Fault(Box<Cause>);
 
 #[derive(Debug)]

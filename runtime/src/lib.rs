@@ -4,6 +4,8 @@
 //! program's machines. The macros below mark a game's types and functions, and [`Registry::discover`] finds them.
 //!
 //! ```
+
+#![cfg_attr(not(feature = "native"), allow(unused, reason = "some of the compiler's output is only for native code"))]
 #![doc = include_str!("../examples/smallest.rs")]
 //! ```
 
@@ -20,6 +22,7 @@ mod fault;
 mod helpers;
 mod interpreter;
 mod library;
+mod native;
 mod program;
 pub mod recording;
 pub mod reflect;
@@ -30,6 +33,7 @@ mod world;
 
 pub use error::Error;
 pub use fault::{Fault, FaultKind, FaultReport, StackFrame};
+pub use native::EngineChoice;
 pub use program::Program;
 pub use recording::Recording;
 pub use reflect::{

@@ -19,7 +19,7 @@ use crate::interpreter::Code;
 use crate::registry::Levels;
 use crate::value::{ShapeRef, Shapes};
 use crate::world::Catalogue;
-use crate::{Error, Fault, FaultReport, Host, Registry, Settings, StackFrame, Stdio, World};
+use crate::{EngineChoice, Error, Fault, FaultReport, Host, Registry, Settings, StackFrame, Stdio, World};
 
 /// The most slots in a frame, an instance, or the variables and constants of a world, so that an offset in bytes
 /// fits an instruction.
@@ -30,6 +30,7 @@ pub struct Program {
     pub(crate) checked: Checked,
     pub(crate) compiled: Compiled,
     pub(crate) code: Code,
+    pub(crate) threads: crate::world::Threads,
     pub(crate) exports: Exports,
     pub(crate) registry: Registry,
     /// Whether the registry has any function that waits.
@@ -182,10 +183,13 @@ impl Program {
             return (None, diagnostics);
         }
         let code = Code::new(&compiled);
-        compiled.routines = Vec::new();
+        if compiled.engine == EngineChoice::Interpreter {
+            compiled.routines = Vec::new();
+        }
         let message_shapes = checked.messages.iter().map(|message| shapes.of(message.ty)).collect();
         let program = Program {
             exports: Exports::new(&checked, registry),
+            threads: Default::default(),
             registry: kept,
             has_tasks: registry.schema.functions.iter().any(|function| function.effect == Effect::Waits),
             sources: project.sources(),

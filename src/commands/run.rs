@@ -47,6 +47,8 @@ pub struct Arguments {
     #[command(flatten)]
     log: crate::log::Options,
     #[command(flatten)]
+    execution: crate::execution::Options,
+    #[command(flatten)]
     recordings: recording::Options,
 }
 
@@ -70,6 +72,7 @@ fn delivery(text: &str) -> Result<(u64, String), String> {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
+    arguments.execution.apply();
     let is_profiled = arguments.profile;
     let has_last_words = is_profiled || arguments.saves.save.is_some() || arguments.recordings.record.is_some();
     let mut driver = Driver::new(arguments)?;

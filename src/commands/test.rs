@@ -36,6 +36,8 @@ pub struct Arguments {
     trace: bool,
     #[command(flatten)]
     log: crate::log::Options,
+    #[command(flatten)]
+    execution: crate::execution::Options,
 }
 
 impl Arguments {
@@ -45,6 +47,7 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
+    arguments.execution.apply();
     arguments.log.apply();
     let (mut passed, mut failed, mut compiles) = (0, 0, true);
     let mut ran = HashSet::new();

@@ -52,6 +52,8 @@ pub(crate) enum Space {
 #[derive(Clone, Debug)]
 pub(crate) struct Local {
     pub size: u32,
+    /// A bit for each slot that is best kept in a register for floats.
+    pub floats: u16,
     /// Its shape, if it owns counted slots.
     pub counted: Option<ShapeRef>,
     /// The local that it borrows from or points into, which lives as long as this one.
@@ -185,11 +187,19 @@ pub(crate) struct Site {
 }
 
 /// A function, a handler or the like.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Routine {
     pub code: Vec<Instruction>,
     pub locals: Vec<Local>,
     pub label_count: u32,
+    /// In order, at the start of the frame. Where Rust reads a result, that is the last.
+    pub parameters: Vec<LocalId>,
+    /// The size of what it returns, and which of those slots are floats.
+    pub result: (u32, u16),
+    /// Whether other code calls it. If not, Rust starts it.
+    pub is_called: bool,
+    /// Whether it is `main` or a test.
+    pub is_main: bool,
     /// The slots of the frame. A callee's starts one slot above, after the return address.
     pub frame: u32,
     /// The slots that it may touch, with those of outgoing arguments.
@@ -233,6 +243,20 @@ impl Place {
 
     pub fn is_indirect(self) -> bool {
         matches!(self.space, Space::Entity | Space::Pointer(_))
+    }
+}
+
+impl Routine {
+    pub fn has_slots(&self, local: LocalId) -> bool {
+        self.locals[local.index()].position != Position::Anywhere
+    }
+
+    pub fn slot_of(&self, local: LocalId) -> u32 {
+        match self.locals[local.index()].position {
+            Position::Frame(slot) => slot,
+            Position::Outgoing(slot) => self.frame + 1 + slot,
+            Position::Anywhere => unreachable!("every local that is mentioned has its slots"),
+        }
     }
 }
 

@@ -6,11 +6,14 @@ mod build;
 pub(crate) mod chart;
 mod constants;
 mod facts;
+pub(crate) mod independence;
 pub(crate) mod ir;
 mod liveness;
 mod ownership;
 pub(crate) mod primitives;
 pub(crate) mod probes;
+
+use std::num::NonZero;
 
 use chart::{Chart, Needs, Offset, Positions, StateIndex};
 pub(crate) use constants::Constants;
@@ -24,11 +27,11 @@ use versa_lang::schema::Generic;
 use versa_lang::types::Type;
 use versa_lang::with_stack;
 
-use crate::Registry;
 use crate::interpreter::REGISTER_SLOTS;
 use crate::reflect::Hook;
 use crate::value::Shapes;
 use crate::world::HEADER_SLOTS;
+use crate::{EngineChoice, Registry};
 
 /// Code that the compiler emits in place of calling a registered function.
 #[derive(Clone, Copy)]
@@ -49,6 +52,7 @@ impl From<Primitive> for Intrinsic {
 /// A program as any engine takes it.
 pub(crate) struct Compiled {
     pub routines: Vec<Routine>,
+    /// The first is no place at all.
     pub sites: Vec<Site>,
     /// One for each machine, by its index; a behaviour's is empty. The last is the one that `main` runs as.
     pub charts: Vec<Chart>,
@@ -73,6 +77,10 @@ pub(crate) struct Compiled {
     pub notes_moves: bool,
     /// Whether the code reports the states that it enters and exits.
     pub traces: bool,
+    pub engine: EngineChoice,
+    /// The most threads to use, and whether any machine can use them.
+    pub threads: usize,
+    pub has_independent_machines: bool,
     /// Only in a debugging program.
     pub probes: Option<Probes>,
 }
@@ -174,7 +182,7 @@ pub(crate) fn compile(
         entries: Vec::new(),
         routine_ids: FxHashMap::default(),
         piece_sizes: FxHashMap::default(),
-        sites: Vec::new(),
+        sites: vec![Site { body: None, node: no_body.graph.entry, input: None, caller: None, state: 0 }],
         probes,
         traces,
     };
@@ -223,11 +231,23 @@ pub(crate) fn compile(
         _ => None,
     };
     let results = compiler.routine_ids.iter().filter_map(result).collect();
-    let Compiler { sites, charts, constants, counts, globals: mut world_offsets, folded, notes_moves, probes, .. } =
-        compiler;
+    let Compiler {
+        sites, mut charts, constants, counts, globals: mut world_offsets, folded, notes_moves, probes, ..
+    } = compiler;
     world_offsets
         .extend(folded.into_iter().filter_map(|(constant, place)| Some((constant, constants_start + place?.offset))));
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = if traces || program.machines.is_empty() {
+        1
+    } else {
+        NonZero::new(registry.threads.unwrap_or(1)).map_or_else(cores, usize::from)
+    };
+    if threads > 1 {
+        independence::prove(&mut routines, &mut charts, &globals, shapes);
+    }
     Compiled {
+        threads,
+        has_independent_machines: charts.iter().any(|chart| chart.independent.is_some()),
         routines,
         sites,
         charts,
@@ -243,6 +263,7 @@ pub(crate) fn compile(
         world_offsets,
         notes_moves,
         traces,
+        engine: if is_debugging || !cfg!(feature = "native") { EngineChoice::Interpreter } else { registry.engine },
         probes,
     }
 }

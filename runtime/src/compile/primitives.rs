@@ -58,6 +58,8 @@ macro_rules! primitives {
         $($(#[$doc])* #[inline(always)] pub(crate) fn $name($($operand: $ty),*) -> $result $body)*
 
         impl Primitive {
+            pub const ALL: &[Primitive] = &[$(Primitive::$variant),*];
+
             pub fn visit<V: Visitor>(self, visitor: V) -> V::Result {
                 match self {$(
                     Primitive::$variant => {
@@ -143,7 +145,9 @@ primitives! {
 
     AddVec3 = fn add_vec3(a: DVec3, b: DVec3) -> DVec3 { a + b }
     SubtractVec3 = fn subtract_vec3(a: DVec3, b: DVec3) -> DVec3 { a - b }
+    MultiplyVec3 = fn multiply_vec3(a: DVec3, b: DVec3) -> DVec3 { a * b }
     ScaleVec3 = fn scale_vec3(a: DVec3, factor: f64) -> DVec3 { a * factor }
+    ShrinkVec3 = fn shrink_vec3(a: DVec3, divisor: f64) -> DVec3 { a / divisor }
     DotVec3 = fn dot_vec3(a: DVec3, b: DVec3) -> f64 { a.dot(b) }
     DistanceVec3 = fn distance_vec3(a: DVec3, b: DVec3) -> f64 { a.distance(b) }
     LengthVec3 = fn length_vec3(a: DVec3) -> f64 { a.length() }
@@ -195,20 +199,32 @@ fn not_an_int(value: f64) -> Fault {
 impl Primitive {
     /// The result for constant operands, unless it is a fault, which is left to happen at run time.
     pub fn fold(self, operands: &[&[Slot]]) -> Option<[Slot; 3]> {
-        struct Fold([*const Slot; 2]);
+        assert!(operands.iter().map(|operand| operand.len()).eq(self.operand_sizes().iter().copied()));
+        // SAFETY: the operands' sizes have been compared.
+        unsafe { self.run([operands[0].as_ptr(), operands[operands.len() - 1].as_ptr()]) }.ok()
+    }
 
-        impl Visitor for Fold {
-            type Result = Option<[Slot; 3]>;
+    /// # Safety
+    /// The operands must be of the primitive's sizes.
+    pub unsafe fn run(self, operands: [*const Slot; 2]) -> Result<[Slot; 3], Fault> {
+        struct Run([*const Slot; 2]);
+
+        impl Visitor for Run {
+            type Result = Result<[Slot; 3], Fault>;
 
             fn visit<C: Compute>(self) -> Self::Result {
                 let mut out = [0; 3];
-                // SAFETY: the operands' sizes have been compared, and no primitive gives more than three slots.
-                unsafe { C::compute(out.as_mut_ptr(), self.0) }.ok().map(|()| out)
+                // SAFETY: as the caller promises, and no primitive gives more than three slots.
+                unsafe { C::compute(out.as_mut_ptr(), self.0) }.map(|()| out)
             }
         }
 
-        assert!(operands.iter().map(|operand| operand.len()).eq(self.operand_sizes().iter().copied()));
-        self.visit(Fold([operands[0].as_ptr(), operands[operands.len() - 1].as_ptr()]))
+        self.visit(Run(operands))
+    }
+
+    /// Those on floats are declared after those on integers.
+    pub fn takes_floats(self) -> bool {
+        self as u8 >= Primitive::AddFloat as u8 && self != Primitive::IntToFloat
     }
 }
 

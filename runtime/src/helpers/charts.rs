@@ -2,6 +2,7 @@
 
 use super::helpers;
 use super::machines::{engine, running};
+use crate::Fault;
 use crate::compile::ir::RoutineId;
 use crate::registry::CallSite;
 use crate::value::{self, Plain, Slot};
@@ -96,7 +97,12 @@ helpers! {
 
     /// Notes the time in the slots that `number` names.
     fn mark_time(site, registers, _, _) {
-        engine(registers).mark_time(running(registers), site.number as u32);
+        (*(*registers).engine).mark_time(running(registers), site.number as u32);
+    }
+
+    /// Ends a turn that can't be taken on another thread.
+    fn give_up(_, _, _, _) {
+        Err(Fault::halt())?;
     }
 
     fn bad_time(_, _, _, _) {
@@ -119,7 +125,7 @@ helpers! {
     /// `-> progress`. `number` names the slots of the state's clock and of the block.
     fn block_progress(site, registers, out, _) {
         let (clock, slots) = halves(site);
-        engine(registers).block_progress(running(registers), clock, slots).store(out);
+        (*(*registers).engine).block_progress(running(registers), clock, slots).store(out);
     }
 
     /// Takes `number` from the budget.

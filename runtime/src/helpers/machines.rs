@@ -128,7 +128,7 @@ helpers! {
 
     /// `-> seconds` since the moment in the slots that `number` names.
     fn local_time(site, registers, out, _) {
-        engine(registers).time_since(running(registers), site.number as u32).store(out);
+        (*(*registers).engine).time_since(running(registers), site.number as u32).store(out);
     }
 
     /// `machine in place, scale`.

@@ -17,7 +17,7 @@ macro_rules! helpers {
     ($($(#[$doc:meta])* fn $name:ident($site:pat_param, $registers:pat_param, $out:pat_param, $operands:pat_param) $body:block)*) => {$(
         $(#[$doc])*
         #[allow(unused_unsafe, reason = "not every helper reads an operand")]
-        pub(crate) unsafe fn $name(
+        pub(crate) unsafe extern "C" fn $name(
             $site: &crate::registry::CallSite,
             registers: *mut crate::interpreter::Registers,
             $out: *mut crate::value::Slot,

@@ -5,12 +5,48 @@ use std::ops::Range;
 use super::handlers::*;
 use super::{Handler, Instruction};
 use crate::compile::Compiled;
-use crate::compile::ir::{self, Element, Op, Place, Position, Routine, RoutineId, SiteId, Space};
+use crate::compile::ir::{self, Element, Op, Place, Routine, RoutineId, SiteId, Space};
 use crate::compile::primitives::{Compute, Visitor};
+use crate::native::Native;
 use crate::registry::CallSite;
 use crate::value::{Shape, Slot};
 
 const SLOT: u32 = size_of::<Slot>() as u32;
+
+/// The handler of an operation for the modes of `a`, `b`, `c` and `out`, given the modes that each may have.
+macro_rules! select {
+    ($operation:ty, $modes:ident: $($sets:tt)*) => { select!(@next $operation, $modes, 0, [], [$($sets)*]) };
+    (@next $operation:ty, $modes:ident, $index:expr, [$($chosen:ident)*], []) => {
+        handler::<$operation, $($chosen),*> as Handler
+    };
+    (@next $operation:ty, $modes:ident, $index:expr, $chosen:tt, [$set:tt $($rest:tt)*]) => {
+        select!(@set $set, $operation, $modes, $index, $chosen, [$($rest)*])
+    };
+    (@set frame, $($tail:tt)*) => { select!(@each [FRAME], $($tail)*) };
+    (@set direct, $($tail:tt)*) => { select!(@each [FRAME MACHINE WORLD], $($tail)*) };
+    (@set in_place, $($tail:tt)*) => { select!(@each [FRAME MACHINE WORLD POINTER], $($tail)*) };
+    (@set any, $($tail:tt)*) => { select!(@each [FRAME MACHINE WORLD POINTER ENTITY], $($tail)*) };
+    (@each [$($mode:ident)*], $operation:ty, $modes:ident, $index:expr, $chosen:tt, $rest:tt) => {
+        match $modes[$index] {
+            $($mode => select!(@with $mode, $operation, $modes, $index, $chosen, $rest),)*
+            _ => unreachable!("the compiler keeps each operand in a space that its instruction reaches"),
+        }
+    };
+    (@with $mode:ident, $operation:ty, $modes:ident, $index:expr, [$($chosen:ident)*], $rest:tt) => {
+        select!(@next $operation, $modes, $index + 1, [$($chosen)* $mode], $rest)
+    };
+}
+
+/// The same, for an operation with forms for one slot, three slots and any number.
+macro_rules! select_sized {
+    ($operation:ident, $size:expr, $($rest:tt)*) => {
+        match $size {
+            1 => select!($operation<1>, $($rest)*),
+            3 => select!($operation<3>, $($rest)*),
+            _ => select!($operation<0>, $($rest)*),
+        }
+    };
+}
 
 /// A whole program's instructions, and the tables that unwinding needs.
 #[derive(Default)]
@@ -22,6 +58,7 @@ pub(crate) struct Code {
     /// The most slots that any one routine touches.
     pub largest_frame: usize,
     pub pauses: Vec<Pause>,
+    pub native: Native,
     /// What instructions point to.
     #[expect(clippy::vec_box, reason = "the sites must not move")]
     call_sites: Vec<Box<CallSite>>,
@@ -60,11 +97,11 @@ unsafe impl Sync for Pause {}
 
 impl Code {
     pub fn new(compiled: &Compiled) -> Code {
-        let mut code = Code::default();
+        let mut code = Code { native: Native::new(&compiled.routines, compiled.engine), ..Code::default() };
         let mut count = 0;
         for routine in &compiled.routines {
             code.routines.push(EncodedRoutine { start: count, owned: Box::default() });
-            count += routine.code.iter().filter(|instruction| makes_code(&instruction.op)).count();
+            count += (code.gate_size() + routine.code.iter().map(|it| code.size_of(it)).sum::<u32>()) as usize;
         }
         // Jumps hold addresses, so the instructions must never move.
         code.instructions.reserve_exact(count);
@@ -84,36 +121,72 @@ impl Code {
         self.pauses.partition_point(|pause| pause.instruction < instruction)
     }
 
+    fn gate_size(&self) -> u32 {
+        u32::from(!self.native.gates.is_empty())
+    }
+
+    fn size_of(&self, instruction: &ir::Instruction) -> u32 {
+        u32::from(makes_code(&instruction.op)) + u32::from(instruction.pauses) * self.gate_size()
+    }
+
+    /// The index of the instruction that each of a routine's becomes.
+    pub fn positions(&self, id: RoutineId, routine: &Routine) -> impl Iterator<Item = u32> {
+        let start = self.routines[id.0 as usize].start as u32 + self.gate_size();
+        routine.code.iter().scan(start, |next, it| Some(std::mem::replace(next, *next + self.size_of(it))))
+    }
+
+    pub fn instruction(&self, index: usize) -> *const Instruction {
+        self.instructions.as_ptr().wrapping_add(index)
+    }
+
+    /// The site of the thunk at an index.
+    pub fn call_site(&self, index: usize) -> *const CallSite {
+        self.instructions[index].wide as *const CallSite
+    }
+
+    fn add_gate(&mut self, routine: &Routine, id: RoutineId, number: usize) {
+        let Some(gate) = self.native.gates.get(id.0 as usize) else { return };
+        let modes = [FRAME; 4];
+        let handler = match routine.is_called {
+            true => select!(Gate<true>, modes: frame frame frame frame),
+            false => select!(Gate<false>, modes: frame frame frame frame),
+        };
+        let (b, c, out) = (number as u32, routine.result.0, u32::from(!routine.is_free));
+        self.instructions.push(Instruction { handler, a: 0, b, c, out, wide: std::ptr::from_ref(gate) as u64 });
+        self.origins.push((SiteId(0), id));
+    }
+
     fn add(&mut self, compiled: &Compiled, routine: &Routine, id: RoutineId) {
         let mut labels = vec![0; routine.label_count as usize];
-        let mut positions = vec![self.instructions.len() as u32];
-        for instruction in &routine.code {
-            let here = positions[positions.len() - 1];
+        self.add_gate(routine, id, 0);
+        // Where the instructions before each end, not counting a gate.
+        let mut ends = vec![self.instructions.len() as u32];
+        for (instruction, here) in routine.code.iter().zip(self.positions(id, routine)) {
             if let Op::Label(label) = instruction.op {
-                labels[label.0 as usize] = self.instructions.as_ptr().wrapping_add(here as usize) as u64;
+                labels[label.0 as usize] = self.instruction(here as usize) as u64;
             }
-            positions.push(here + u32::from(makes_code(&instruction.op)));
+            ends.push(here + u32::from(makes_code(&instruction.op)));
         }
-        let encoder = Encoder { compiled, routine, labels };
-        let mut held = routine.held.iter();
+        let (encoder, earlier_pauses) = (Encoder { compiled, routine, labels }, self.pauses.len());
         for instruction in routine.code.iter().filter(|instruction| makes_code(&instruction.op)) {
             let encoded = encoder.encode(instruction, self);
-            if let Some(held) = instruction.pauses.then(|| held.next()).flatten() {
+            self.instructions.push(encoded);
+            self.origins.push((instruction.site, id));
+            if instruction.pauses {
+                let held = routine.held[self.pauses.len() - earlier_pauses].iter();
                 self.pauses.push(Pause {
-                    instruction: self.instructions.as_ptr().wrapping_add(self.instructions.len()),
+                    instruction: self.instruction(self.instructions.len() - 1),
                     routine: id,
                     site: instruction.site,
                     callee: if let Op::Call(callee) = instruction.op { Some(callee) } else { None },
                     frame: routine.frame,
-                    held: held.iter().map(|&it| (routine.locals[it.index()].clone(), encoder.slot_of(it))).collect(),
+                    held: held.map(|&it| (routine.locals[it.index()].clone(), routine.slot_of(it))).collect(),
                 });
+                self.add_gate(routine, id, self.pauses.len() - earlier_pauses);
             }
-            self.instructions.push(encoded);
-            self.origins.push((instruction.site, id));
         }
         let slots = routine.owned.iter().flat_map(|owned| {
-            let (first, during) =
-                (encoder.slot_of(owned.local), positions[owned.start as usize]..positions[owned.end as usize]);
+            let (first, during) = (routine.slot_of(owned.local), ends[owned.start as usize]..ends[owned.end as usize]);
             let offsets = routine.locals[owned.local.index()].counted.iter().flat_map(|shape| shape.counted.iter());
             offsets.map(move |offset| OwnedSlot { slot: first + offset, during: during.clone(), passed: owned.passed })
         });
@@ -124,41 +197,6 @@ impl Code {
 
 fn makes_code(op: &Op) -> bool {
     !matches!(op, Op::Label(_) | Op::Declare)
-}
-
-/// The handler of an operation for the modes of `a`, `b`, `c` and `out`, given the modes that each may have.
-macro_rules! select {
-    ($operation:ty, $modes:ident: $($sets:tt)*) => { select!(@next $operation, $modes, 0, [], [$($sets)*]) };
-    (@next $operation:ty, $modes:ident, $index:expr, [$($chosen:ident)*], []) => {
-        handler::<$operation, $($chosen),*> as Handler
-    };
-    (@next $operation:ty, $modes:ident, $index:expr, $chosen:tt, [$set:tt $($rest:tt)*]) => {
-        select!(@set $set, $operation, $modes, $index, $chosen, [$($rest)*])
-    };
-    (@set frame, $($tail:tt)*) => { select!(@each [FRAME], $($tail)*) };
-    (@set direct, $($tail:tt)*) => { select!(@each [FRAME MACHINE WORLD], $($tail)*) };
-    (@set in_place, $($tail:tt)*) => { select!(@each [FRAME MACHINE WORLD POINTER], $($tail)*) };
-    (@set any, $($tail:tt)*) => { select!(@each [FRAME MACHINE WORLD POINTER ENTITY], $($tail)*) };
-    (@each [$($mode:ident)*], $operation:ty, $modes:ident, $index:expr, $chosen:tt, $rest:tt) => {
-        match $modes[$index] {
-            $($mode => select!(@with $mode, $operation, $modes, $index, $chosen, $rest),)*
-            _ => unreachable!("the compiler keeps each operand in a space that its instruction reaches"),
-        }
-    };
-    (@with $mode:ident, $operation:ty, $modes:ident, $index:expr, [$($chosen:ident)*], $rest:tt) => {
-        select!(@next $operation, $modes, $index + 1, [$($chosen)* $mode], $rest)
-    };
-}
-
-/// The same, for an operation with forms for one slot, three slots and any number.
-macro_rules! select_sized {
-    ($operation:ident, $size:expr, $($rest:tt)*) => {
-        match $size {
-            1 => select!($operation<1>, $($rest)*),
-            3 => select!($operation<3>, $($rest)*),
-            _ => select!($operation<0>, $($rest)*),
-        }
-    };
 }
 
 struct PrimitiveHandler([Mode; 4]);
@@ -200,20 +238,12 @@ impl Encoder<'_> {
         self.routine.frame + 1
     }
 
-    fn slot_of(&self, local: ir::LocalId) -> u32 {
-        match self.routine.locals[local.index()].position {
-            Position::Frame(slot) => slot,
-            Position::Outgoing(slot) => self.next_frame() + slot,
-            Position::Anywhere => unreachable!("every local that is mentioned has its slots"),
-        }
-    }
-
     /// A place's mode, its offset and its displacement, in bytes.
     fn place(&self, place: Option<&Place>) -> (Mode, u32, u32) {
         let Some(&Place { space, offset }) = place else { return (FRAME, 0, 0) };
         let (mode, slot, displacement) = match space {
-            Space::Local(local) => (FRAME, self.slot_of(local) + offset, 0),
-            Space::Pointer(local) => (POINTER, self.slot_of(local), offset),
+            Space::Local(local) => (FRAME, self.routine.slot_of(local) + offset, 0),
+            Space::Pointer(local) => (POINTER, self.routine.slot_of(local), offset),
             Space::Machine => (MACHINE, offset, 0),
             Space::Entity => (ENTITY, offset, 0),
             Space::World => (WORLD, offset, 0),

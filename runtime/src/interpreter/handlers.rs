@@ -202,6 +202,21 @@ unsafe fn enter(at: At, frame: *mut Slot, instruction: &Instruction) -> Outcome 
     Ok(At { instruction: instruction.wide as *const Instruction, frame, ..at })
 }
 
+/// The call says where the caller's frame is, and where in it the result goes.
+#[inline(always)]
+unsafe fn give_back<const SIZE: usize>(at: At, result: *const Slot, size: usize, is_counted: bool) -> Outcome {
+    // SAFETY: see the interpreter's rules.
+    unsafe {
+        let call = *at.frame.sub(1) as *const Instruction;
+        let frame = at.frame.byte_sub((*call).a as usize);
+        (*at.registers).calls_left += i64::from(is_counted);
+        if SIZE > 0 || size > 0 {
+            copy::<SIZE>(result, frame.byte_add((*call).out as usize), size);
+        }
+        At { instruction: call, frame, ..at }.next()
+    }
+}
+
 pub(super) struct Pure<C>(PhantomData<C>);
 
 impl<C: Compute> Operation for Pure<C> {
@@ -333,15 +348,23 @@ operations! {
         Ok(next)
     };
 
-    /// `wide` is the size. The call says where the caller's frame is, and where in it the result goes.
+    /// `wide` is the size.
     Return<const SIZE: usize, const COUNTED: bool> |at, instruction, [result, ..]| {
-        let call = *at.frame.sub(1) as *const Instruction;
-        let frame = at.frame.byte_sub((*call).a as usize);
-        (*at.registers).calls_left += i64::from(COUNTED);
-        if SIZE > 0 || instruction.wide > 0 {
-            copy::<SIZE>(result, frame.byte_add((*call).out as usize), instruction.wide as usize);
+        give_back::<SIZE>(at, result, instruction.wide as usize, COUNTED)
+    };
+
+    /// `wide` points to the routine's gate, `b` is this one's number, `c` is the size of the result, and `out` tells
+    /// whether a call of it is counted.
+    Gate<const CALLED: bool> |at, instruction, _| {
+        let gate = &*(instruction.wide as *const crate::native::Gate);
+        let Some(exit) = gate.pass(instruction.b.into(), at.frame, at.machine, at.registers) else { return at.next() };
+        if CALLED && exit == Exit::Yes {
+            return give_back::<0>(at, at.frame, instruction.c as usize, instruction.out > 0);
         }
-        At { instruction: call, frame, ..at }.next()
+        if CALLED && exit == Exit::Faulted {
+            (*at.registers).stopped_frame = at.frame;
+        }
+        Err(Stop::Exit(exit))
     };
 
     Finish<const ANSWER: bool> |at, _, _| Err(Stop::Exit(if ANSWER { Exit::Yes } else { Exit::No }));

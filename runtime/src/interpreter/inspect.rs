@@ -5,7 +5,7 @@ use crate::compile::ir::{RoutineId, SiteId};
 use crate::value::Slot;
 
 impl Code {
-    fn index_of(&self, instruction: *const Instruction) -> usize {
+    pub(super) fn index_of(&self, instruction: *const Instruction) -> usize {
         (instruction.addr() - self.instructions.as_ptr().addr()) / size_of::<Instruction>()
     }
 

@@ -20,6 +20,7 @@ pub(crate) use encode::{Code, Pause};
 pub(crate) use unwind::frames;
 
 use crate::Fault;
+use crate::compile::ir::{RoutineId, SiteId};
 use crate::value::Slot;
 use crate::world::{Engine, Instance};
 
@@ -47,6 +48,8 @@ pub(crate) struct Registers {
     pub frame: i64,
     pub real_delta: f64,
     pub world_scale: f64,
+    /// Where the native frames of a run that has faulted had got to, innermost first.
+    pub trail: Vec<SiteId>,
 }
 
 pub(crate) const REGISTER_SLOTS: u32 = (size_of::<Registers>() / size_of::<Slot>()) as u32;
@@ -69,6 +72,7 @@ impl Registers {
             frame: 0,
             real_delta: 0.0,
             world_scale: 1.0,
+            trail: Vec::new(),
         }
     }
 }
@@ -89,6 +93,7 @@ type Handler = unsafe fn(*const Instruction, *mut Slot, Instance, *mut Registers
 
 /// How a run ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Exit {
     No,
     Yes,
@@ -121,6 +126,36 @@ pub(crate) unsafe fn execute(
             exit = ((*instruction).handler)(instruction, stopped_frame, machine, registers);
         }
         exit
+    }
+}
+
+/// The quickest way into a routine that Rust starts.
+#[derive(Clone, Copy)]
+pub(crate) struct Start {
+    native: Option<crate::native::Entry>,
+    instruction: *const Instruction,
+}
+
+impl Code {
+    #[inline(always)]
+    pub fn start(&self, routine: RoutineId) -> Start {
+        let native = self.native.gates.get(routine.0 as usize).and_then(|gate| gate.entry());
+        Start { native, instruction: self.entry(routine) }
+    }
+}
+
+impl Start {
+    /// # Safety
+    /// As for [`execute`].
+    #[inline(always)]
+    pub unsafe fn run(self, frame: *mut Slot, machine: Instance, registers: *mut Registers) -> Exit {
+        // SAFETY: as the caller promises.
+        unsafe {
+            match self.native {
+                Some(entry) => entry(0, frame, machine, registers),
+                None => execute(self.instruction, frame, machine, registers),
+            }
+        }
     }
 }
 

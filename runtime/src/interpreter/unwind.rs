@@ -35,14 +35,22 @@ impl Code {
         // SAFETY: as the caller promises; the table says which slots own a reference there.
         unsafe {
             for (depth, (instruction, frame)) in frames(instruction, frame, base).enumerate() {
-                let index = instruction.offset_from(self.instructions.as_ptr()) as u32;
-                let (site, routine) = self.origins[index as usize];
-                visit(site);
-                for owned in self.routines[routine.0 as usize].owned.iter().filter(|it| it.during.contains(&index)) {
-                    if !(depth > 0 && owned.passed && index + 1 == owned.during.end) {
-                        heap::release(*frame.add(owned.slot as usize));
-                    }
-                }
+                visit(self.origin(instruction).0);
+                self.release_owned(instruction, frame, depth > 0);
+            }
+        }
+    }
+
+    /// Releases what one frame owns. What it has passed to a call that `is_under_way` is the callee's.
+    ///
+    /// # Safety
+    /// The frame must have stopped at that instruction.
+    pub unsafe fn release_owned(&self, instruction: *const Instruction, frame: *const Slot, is_under_way: bool) {
+        let (index, routine) = (self.index_of(instruction) as u32, self.origin(instruction).1);
+        for owned in self.routines[routine.0 as usize].owned.iter().filter(|it| it.during.contains(&index)) {
+            if !(is_under_way && owned.passed && index + 1 == owned.during.end) {
+                // SAFETY: the table says which slots own a reference there.
+                unsafe { heap::release(*frame.add(owned.slot as usize)) };
             }
         }
     }

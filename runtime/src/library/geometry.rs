@@ -26,11 +26,11 @@ macro_rules! vector {
         fast($library.operator("+", doc, |a: $ty, b: $ty| a + b), Primitive::AddVec3);
         fast($library.operator("-", doc, |a: $ty, b: $ty| a - b), Primitive::SubtractVec3);
         $library.operator("-", doc, |v: $ty| -v);
-        $library.operator("*", doc, |a: $ty, b: $ty| a * b);
+        fast($library.operator("*", doc, |a: $ty, b: $ty| a * b), Primitive::MultiplyVec3);
         fast($library.operator("*", doc, |v: $ty, factor: f64| v * factor), Primitive::ScaleVec3);
         $library.operator("*", doc, |factor: f64, v: $ty| factor * v);
         $library.operator("/", doc, |a: $ty, b: $ty| a / b);
-        $library.operator("/", doc, |v: $ty, divisor: f64| v / divisor);
+        fast($library.operator("/", doc, |v: $ty, divisor: f64| v / divisor), Primitive::ShrinkVec3);
         $library.operator("/", doc, |dividend: f64, v: $ty| dividend / v);
 
         fast($library.method("length()", "The vector's length.", <$ty>::length), Primitive::LengthVec3);

@@ -23,11 +23,25 @@ pub(crate) use geometry::{angle_between, turn_toward};
 pub(crate) use numbers::wrap;
 pub(crate) use rotations::arc;
 
+use crate::registry::Reach;
 use crate::{Fault, FaultKind, Registry};
 
 pub(crate) fn register(registry: &mut Registry) {
-    output::register(&mut registry.category("Output and tests"));
+    reaching(registry, Reach::InOrder, |registry| output::register(&mut registry.category("Output and tests")));
     world::register(&mut registry.category("World"));
+    reaching(registry, Reach::Own, register_values);
+    output::register_type_tests(&mut registry.category("Types"));
+    entities::register_finding(&mut registry.category("Finding entities"));
+    entities::register_transforms(&mut registry.category("Transforms and directions"));
+    space::register_shapes(&mut registry.category("Shapes"));
+    space::register_searches(&mut registry.category("Neighbours, overlaps and rays"));
+    input::register(registry);
+    levels::register(registry);
+    crate::animation::register(registry);
+}
+
+/// These touch nothing but their arguments, the budget and the running machine's random numbers.
+fn register_values(registry: &mut Registry) {
     numbers::register(&mut registry.category("Numbers"));
     numbers::register_bits(&mut registry.category("Bits"));
     numbers::register_trigonometry(&mut registry.category("Angles"));
@@ -42,14 +56,12 @@ pub(crate) fn register(registry: &mut Registry) {
     sorting::register(&mut registry.category("Sorting"));
     maps::register(&mut registry.category("Maps"));
     strings::register(&mut registry.category("Strings"));
-    output::register_type_tests(&mut registry.category("Types"));
-    entities::register_finding(&mut registry.category("Finding entities"));
-    entities::register_transforms(&mut registry.category("Transforms and directions"));
-    space::register_shapes(&mut registry.category("Shapes"));
-    space::register_searches(&mut registry.category("Neighbours, overlaps and rays"));
-    input::register(registry);
-    levels::register(registry);
-    crate::animation::register(registry);
+}
+
+fn reaching(registry: &mut Registry, reach: Reach, register: impl FnOnce(&mut Registry)) {
+    let first = registry.natives.len();
+    register(registry);
+    registry.natives[first..].iter_mut().for_each(|native| native.reach = reach);
 }
 
 /// The bounds of a `slice`, checked against the length.

@@ -117,8 +117,13 @@ impl Category<'_> {
 
     #[track_caller]
     fn add<A, F: Function<A>>(&mut self, form: CallForm, signature: &str, doc: &str, function: F) -> Entry<'_> {
-        let native =
-            Native { thunk: thunk::thunk::<A, F>, closure: Arc::new(function), intrinsic: None, searches_space: false };
+        let native = Native {
+            thunk: thunk::thunk::<A, F>,
+            closure: Arc::new(function),
+            intrinsic: None,
+            searches_space: false,
+            reach: super::Reach::Anything,
+        };
         let described = F::describe(self.registry);
         self.describe(form, signature, doc, described, native)
     }

@@ -30,7 +30,7 @@ pub use marshal::{Argument, Output};
 pub(crate) use marshal::{Operands, views};
 use rustc_hash::FxHashSet;
 pub use thunk::Function;
-pub(crate) use thunk::{CallSite, Thunk, guarded};
+pub(crate) use thunk::{CallSite, Reach, Shortcut, Thunk, guarded};
 use versa_lang::schema::{Generic, NativeId, NativeParameter, Schema};
 use versa_lang::types::{Type, TypeKind, Types};
 
@@ -58,6 +58,8 @@ pub struct Registry {
     sources: files::Sources,
     pub(crate) updates: Vec<Update>,
     pub(crate) host_searches_space: bool,
+    pub(crate) engine: crate::EngineChoice,
+    pub(crate) threads: Option<usize>,
     /// The marked items that have been added, by their addresses.
     discovered: FxHashSet<usize>,
 }
@@ -78,9 +80,23 @@ pub(crate) struct Native {
     /// What the compiler emits in place of a call.
     pub intrinsic: Option<Intrinsic>,
     pub searches_space: bool,
+    pub reach: Reach,
 }
 
 impl Registry {
+    /// Lets independent machines take their turns on this many threads, the caller's among them. Zero is one for each
+    /// core. Unless this is called, no thread is started.
+    pub fn set_threads(&mut self, threads: usize) -> &mut Registry {
+        self.threads = Some(threads);
+        self
+    }
+
+    /// Chooses what runs the programs that are compiled against it from now on.
+    pub fn set_engine(&mut self, engine: crate::EngineChoice) -> &mut Registry {
+        self.engine = engine;
+        self
+    }
+
     /// The standard library alone.
     pub fn standard() -> Registry {
         let mut registry = Registry::default();
@@ -162,6 +178,7 @@ impl Registry {
         // A receiver may be a child of the declared type, and is then read as far as that goes.
         let parameter =
             |(declared, &given): (&NativeParameter, &Type)| shapes.of(types.find(&declared.ty).unwrap_or(given));
+        let changes = function.parameters.iter().any(|parameter| parameter.changed);
         CallSite {
             thunk: native.thunk,
             closure: Some(native.closure.clone()),
@@ -173,6 +190,11 @@ impl Registry {
                 _ => u64::MAX,
             },
             frame: 0,
+            shortcut: Shortcut::None,
+            reach: match operands.iter().chain([&result]).any(|&ty| shapes.of(ty).is_counted()) || changes {
+                true => native.reach.max(Reach::InOrder),
+                false => native.reach,
+            },
         }
     }
 

@@ -15,7 +15,7 @@ use crate::{Fault, Registry};
 
 /// Takes the result's place, then the first two operands, then the others packed one after another.
 pub(crate) type Thunk =
-    unsafe fn(&CallSite, *mut Registers, *mut Slot, *mut Slot, *mut Slot, *mut Slot) -> Result<(), Fault>;
+    unsafe extern "C" fn(&CallSite, *mut Registers, *mut Slot, *mut Slot, *mut Slot, *mut Slot) -> Result<(), Fault>;
 
 /// What the compiler worked out for one call of a thunk.
 #[derive(Clone)]
@@ -31,9 +31,45 @@ pub(crate) struct CallSite {
     pub(crate) number: u64,
     /// How many slots from the caller's frame the next one starts, where passed values are and a nested run may begin.
     pub(crate) frame: usize,
+    pub(crate) shortcut: Shortcut,
+    pub(crate) reach: Reach,
+}
+
+/// What a thunk touches besides its operands and its result.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    /// At most the running machine's own slots, so any thread may call it.
+    Own,
+    /// Also reference counts, the output, queues and the like, but nothing that another machine's turn depends on.
+    InOrder,
+    Anything,
+}
+
+/// Which helper it is, if it is one whose usual case native code does with no call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shortcut {
+    None,
+    IsAlive,
+    Instance,
 }
 
 impl CallSite {
+    /// A call that takes and gives nothing.
+    pub fn bare(thunk: Thunk, shapes: &crate::value::Shapes) -> CallSite {
+        let nothing = shapes.of(versa_lang::types::Type::NOTHING);
+        CallSite {
+            thunk,
+            closure: None,
+            shapes: [nothing; _],
+            parameters: Box::default(),
+            result: nothing,
+            number: 0,
+            frame: 0,
+            shortcut: Shortcut::None,
+            reach: Reach::Anything,
+        }
+    }
+
     /// # Safety
     /// The site must have been made with a closure of this type.
     #[inline(always)]
@@ -155,7 +191,7 @@ impl<F: Fn(Context<'_>, Vec<Value>) -> Result<Value, Fault> + Send + Sync + 'sta
     }
 }
 
-pub(super) unsafe fn thunk<A, F: Function<A>>(
+pub(super) unsafe extern "C" fn thunk<A, F: Function<A>>(
     site: &CallSite,
     registers: *mut Registers,
     out: *mut Slot,

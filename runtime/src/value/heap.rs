@@ -165,6 +165,13 @@ pub(crate) unsafe fn release(slot: Slot) {
     }
 }
 
+/// # Safety
+/// The slot must point to an object whose count has just reached zero.
+pub(crate) unsafe extern "C" fn destroy_slot(slot: Slot) {
+    // SAFETY: as the caller promises.
+    unsafe { destroy(slot as *mut Header) }
+}
+
 /// Drops a reference, and gives the object if it was the last.
 #[inline(always)]
 unsafe fn let_go(slot: Slot) -> Option<*mut Header> {

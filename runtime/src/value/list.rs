@@ -16,6 +16,10 @@ pub(crate) struct List {
     element: ShapeRef,
 }
 
+impl List {
+    pub const CAPACITY: usize = std::mem::offset_of!(List, capacity);
+}
+
 /// How many slots from a list's start its elements are.
 pub(crate) const ELEMENTS_OFFSET: u32 = (size_of::<List>() / size_of::<Slot>()) as u32;
 

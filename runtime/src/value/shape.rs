@@ -18,6 +18,8 @@ pub struct Shape {
     pub(crate) size: usize,
     /// The offsets of the slots that may point to counted objects.
     pub(crate) counted: Box<[u32]>,
+    /// A bit for each of the first slots that always holds a `float`.
+    pub(crate) floats: u16,
     pub(crate) kind: ShapeKind,
     pub(crate) name: String,
     pub(crate) ty: Type,
@@ -220,8 +222,15 @@ impl Builder<'_> {
         self.progress[ty.index()] = if parts.is_some() { Progress::Done } else { Progress::Untouched };
         let (kind, size, counted) = parts?;
         let name = self.types.show(ty).to_string();
+        let at = |offset: usize, shape: &Shape| if offset < 16 { shape.floats << offset } else { 0 };
+        let floats = match &kind {
+            ShapeKind::Float | ShapeKind::Floats => u16::MAX >> (16 - size.min(16)),
+            ShapeKind::Optional(inner) => at(size - inner.size, inner),
+            ShapeKind::Record { fields, .. } => fields.iter().fold(0, |floats, it| floats | at(it.1, &it.2)),
+            _ => 0,
+        };
         // SAFETY: nothing has read this shape yet, and nothing reads it while it is written.
-        unsafe { *shape.0.as_ptr() = Shape { size, counted: counted.into(), kind, name, ty } };
+        unsafe { *shape.0.as_ptr() = Shape { size, counted: counted.into(), floats, kind, name, ty } };
         Some(shape)
     }
 

@@ -53,6 +53,9 @@ pub(crate) struct Engine {
     pub(super) gaps: usize,
     /// The part of the schedule that this frame has yet to reach.
     pub(super) awaiting_turn: Range<usize>,
+    /// Whether a machine may have come to need a turn in this frame since the schedule was last read.
+    pub(super) is_rescheduled: bool,
+    pub(super) sharing: super::threads::Sharing,
     pub(super) clocks: Clocks,
     /// The messages to all that arrive in the next frame, for the machines that are spawned before it.
     pub(super) broadcasts: Queue,
@@ -78,7 +81,7 @@ pub(crate) struct Engine {
 
     /// Where on the stack a run starts, and how many calls it may make.
     pub(super) base: *mut Slot,
-    calls_left: i64,
+    pub(super) calls_left: i64,
     /// The registers, the file-level variables and the constants.
     block: Block,
     stack: Block,
@@ -119,6 +122,12 @@ impl Drop for Block {
 }
 
 impl Engine {
+    /// Where the address and the number of the entities' records are.
+    pub const RECORDS: [usize; 2] = {
+        let view = std::mem::offset_of!(Engine, entities) + Entities::VIEW;
+        [view, view + size_of::<usize>()]
+    };
+
     /// The caller's meter must have room for the program's constants.
     pub(super) fn new(program: Arc<Program>, settings: Settings, host: Box<dyn Host>) -> Result<Engine, Fault> {
         let Settings { limits, seed, trace } = settings;
@@ -166,6 +175,8 @@ impl Engine {
             schedule: Vec::new(),
             gaps: 0,
             awaiting_turn: 0..0,
+            is_rescheduled: false,
+            sharing: Default::default(),
             clocks: Clocks::default(),
             broadcasts: Queue::default(),
             rescaled: Vec::new(),
@@ -315,8 +326,12 @@ impl Engine {
     /// Gives a machine its budget for a frame, a spawn or its exit.
     #[inline(always)]
     pub(super) fn start_turn(&mut self) {
-        let fuel = self.limits.work_per_frame.min(i64::MAX as u64) as i64;
-        (self.registers().fuel, self.registers().steps) = (fuel, 0);
+        (self.registers().fuel, self.registers().steps) = (self.budget(), 0);
+    }
+
+    #[inline(always)]
+    pub(super) fn budget(&self) -> i64 {
+        self.limits.work_per_frame.min(i64::MAX as u64) as i64
     }
 
     /// Runs a routine of `state`, whose parameters are at the base, and gives its answer.
@@ -324,7 +339,8 @@ impl Engine {
     pub(crate) fn run(&mut self, machine: Instance, state: StateIndex, routine: RoutineId) -> Result<bool, Halt> {
         self.wake = Wake::Frame;
         let base = self.base;
-        match self.execute(self.program().code.entry(routine), base, machine) {
+        // SAFETY: as in `execute`.
+        match unsafe { self.program().code.start(routine).run(base, machine, self.registers_for_host()) } {
             Exit::No => Ok(false),
             Exit::Yes => Ok(true),
             Exit::Suspended => self.add_waiter(machine, state, base).map(|()| false),
@@ -368,9 +384,14 @@ impl Engine {
     }
 
     #[inline(always)]
+    pub(super) fn reschedule(&mut self, machine: Instance, wake: f64) {
+        (self.schedule[machine.order as usize].wake, self.is_rescheduled) = (wake, true);
+    }
+
+    #[inline(always)]
     pub(crate) fn wake_up(&mut self, machine: Instance) {
         if machine.is_running() {
-            self.schedule[machine.order as usize].wake = f64::NEG_INFINITY;
+            self.reschedule(machine, f64::NEG_INFINITY);
         }
     }
 }

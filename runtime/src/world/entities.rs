@@ -102,6 +102,8 @@ impl EntityRef {
 }
 
 impl Entity {
+    pub const MACHINES: usize = std::mem::offset_of!(Entity, machines);
+
     fn new(handle: Handle, serial: u64) -> Entity {
         Entity {
             handle,
@@ -128,17 +130,27 @@ impl Entity {
 pub(crate) struct Entities {
     /// Record zero is never alive. It absorbs the writes to links that lead nowhere.
     records: Vec<EntityRef>,
+    /// The address and the length of `records`, where native code can find them.
+    view: [usize; 2],
     first_unused: u32,
     pub(super) spawned: u64,
 }
 
 impl Default for Entities {
     fn default() -> Entities {
-        Entities { records: vec![Entities::record(Handle(u64::MAX))], first_unused: 0, spawned: 0 }
+        Entities { records: vec![Entities::record(Handle(u64::MAX))], view: [0; 2], first_unused: 0, spawned: 0 }
     }
 }
 
 impl Entities {
+    pub(super) const VIEW: usize = std::mem::offset_of!(Entities, view);
+
+    fn add_records(&mut self, count: usize) -> Result<(), Fault> {
+        heap::grow(&mut self.records, count)?;
+        self.view[0] = self.records.as_ptr() as usize;
+        Ok(())
+    }
+
     fn record(handle: Handle) -> EntityRef {
         EntityRef(Box::leak(Box::new(Entity::new(handle, 0))).into())
     }
@@ -211,9 +223,10 @@ impl Entities {
 
     /// Gives an empty world this many records, each for [`Entities::revive`] to fill.
     pub(super) fn make_records(&mut self, count: usize, spawned: u64) -> Result<(), Fault> {
-        heap::grow(&mut self.records, count)?;
+        self.add_records(count)?;
         heap::reserve(count * size_of::<Entity>())?;
         self.records.extend((0..count).map(|_| Entities::record(Handle(0))));
+        self.view[1] = self.records.len();
         self.spawned = spawned;
         Ok(())
     }
@@ -236,9 +249,10 @@ impl Entities {
         let parent = parent.map(|parent| self.living(parent)).transpose()?;
         let (index, generation) = match self.first_unused {
             0 => {
-                heap::grow(&mut self.records, 1)?;
+                self.add_records(1)?;
                 heap::reserve(size_of::<Entity>())?;
                 self.records.push(Entities::record(Handle(0)));
+                self.view[1] = self.records.len();
                 (self.records.len() as u32 - 1, 0)
             }
             unused => {
@@ -318,7 +332,7 @@ impl Entities {
 
 #[cold]
 #[inline(never)]
-fn dead_handle() -> Fault {
+pub(crate) fn dead_handle() -> Fault {
     Fault::new(FaultKind::DeadHandle, "this handle's entity has been destroyed")
 }
 

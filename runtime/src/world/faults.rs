@@ -17,6 +17,7 @@ impl Engine {
             let (program, registers) = (self.program(), self.registers());
             // SAFETY: the registers say where the run stopped.
             unsafe { program.code.unwind(registers.instruction, registers.stopped_frame, base, drop) };
+            registers.trail = Vec::new();
             self.spare_halt = Some(halt);
             return Halt;
         }
@@ -41,7 +42,8 @@ impl Engine {
         self.observer.clone().inspect(|observer| observer.faulting(self));
         self.take_depth();
         let (program, registers) = (self.program(), self.registers());
-        let (fault, mut sites) = (registers.fault.take().expect("a run that faults leaves its fault"), Vec::new());
+        let (fault, mut sites) =
+            (registers.fault.take().expect("a run that faults leaves its fault"), std::mem::take(&mut registers.trail));
         if !registers.instruction.is_null() {
             // SAFETY: the registers say where the run stopped.
             unsafe {

@@ -51,6 +51,10 @@ pub(crate) struct Header {
     pub(super) random: SplitMix64,
 }
 
+impl Header {
+    pub const CHART: usize = std::mem::offset_of!(Header, chart);
+}
+
 pub(crate) const HEADER_SLOTS: u32 = (size_of::<Header>() / size_of::<Slot>()) as u32;
 
 /// What only some machines need, and get when they first do.

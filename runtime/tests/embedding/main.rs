@@ -24,10 +24,13 @@ use std::sync::Arc;
 use support::Transcript;
 use versa_runtime::{Program, Registry, Settings, World};
 
-/// The standard library and all of [`game`].
+/// The standard library and all of [`game`]. Scripts run as native code, unless `ENGINE` is `interpreter`.
 fn registry() -> Registry {
+    use versa_runtime::EngineChoice::{Eager, Interpreter};
+
     let mut registry = Registry::standard();
     registry.discover_in("embedding::game").asset_loader(game::load_sound).files(animation::files());
+    registry.set_engine(if std::env::var("ENGINE").is_ok_and(|it| it == "interpreter") { Interpreter } else { Eager });
     registry
 }
 

@@ -25,7 +25,8 @@ struct Generator {
 pub fn script(seed: u64) -> String {
     let mut random = Rng::with_seed(seed);
     let (is_quiet, has_regions, size) = (random.u8(..4) == 0, random.bool(), if random.u8(..8) == 0 { 60 } else { 12 });
-    let mut it = Generator { random, out: String::new(), paths: Vec::new(), states: 0, behaviours: 0, is_quiet, has_regions };
+    let mut it =
+        Generator { random, out: String::new(), paths: Vec::new(), states: 0, behaviours: 0, is_quiet, has_regions };
     it.out += "message A\nmessage B(n: int)\nmessage C(text: string)\nvar shared = 0\n";
     for _ in 0..if has_regions { it.random.u32(..3) } else { 0 } {
         it.unit(&format!("behaviour Part{}(x: int)", it.behaviours), 4);
@@ -35,10 +36,18 @@ pub fn script(seed: u64) -> String {
     let count = if is_quiet { 40 } else { 2 };
     _ = write!(it.out, "fn main() {{\nvar all: [M]\nfor i in 0..{count} {{ all.push(spawn M(i)) }}\n");
     for _ in 0..12 {
-        let action = *it.pick(&["send A to all", "send B(2) to all[0]", "send C(\"a long text {time.frame}\") to all", "all[1].x += 1", "", ""]);
+        let action = *it.pick(&[
+            "send A to all",
+            "send B(2) to all[0]",
+            "send C(\"a long text {time.frame}\") to all",
+            "all[1].x += 1",
+            "",
+            "",
+        ]);
         _ = writeln!(it.out, "{action}\ntick(0.25, {})\nprint(all[0].states())", it.random.u32(1..4));
     }
-    it.out + "for m in all { print(\"{m.x} {m.log} {m.failed} {m.states()} {m.position}\"); destroy(m) }\nprint(shared)\n}\n"
+    it.out
+        + "for m in all { print(\"{m.x} {m.log} {m.failed} {m.states()} {m.position}\"); destroy(m) }\nprint(shared)\n}\n"
 }
 
 impl Generator {
@@ -49,7 +58,10 @@ impl Generator {
     fn unit(&mut self, head: &str, size: u32) {
         (self.paths, self.states) = (Vec::new(), 0);
         let root = State { path: String::new(), kind: "", children: self.children("", false, size, 0) };
-        _ = writeln!(self.out, "{head} {{\nvar log = 0\nfn roll(n: int) -> int {{ x = (x * 31 + 7) % 1009; return x % n }}");
+        _ = writeln!(
+            self.out,
+            "{head} {{\nvar log = 0\nfn roll(n: int) -> int {{ x = (x * 31 + 7) % 1009; return x % n }}"
+        );
         self.members(&root);
         self.out += "}\n";
     }
@@ -66,7 +78,11 @@ impl Generator {
                 7 if !has_children && !are_regions && position > 1 => "final ",
                 _ => "",
             };
-            let children = if has_children { self.children(&format!("{path}."), !kind.is_empty(), size, depth + 1) } else { Vec::new() };
+            let children = if has_children {
+                self.children(&format!("{path}."), !kind.is_empty(), size, depth + 1)
+            } else {
+                Vec::new()
+            };
             State { path, kind, children }
         };
         (0..count).map(child).collect()
@@ -79,7 +95,18 @@ impl Generator {
             _ = writeln!(self.out, "var held = \"the state {name} at {{x}}\"\non exit {{ print(held) }}");
         }
         for _ in 0..self.random.u32(..4) {
-            let heads = ["on enter", "on enter", "on exit", "on update", "on A", "on B(n)", "on C(text)", "at 0.5", "every 0.5", "during t in 0.25..1"];
+            let heads = [
+                "on enter",
+                "on enter",
+                "on exit",
+                "on update",
+                "on A",
+                "on B(n)",
+                "on C(text)",
+                "at 0.5",
+                "every 0.5",
+                "during t in 0.25..1",
+            ];
             let head = *self.pick(&heads[..if state.kind == "final " { 3 } else { heads.len() }]);
             let may_wait = can_leave && !["on exit", "on update"].contains(&head) && !head.starts_with("during");
             let body = self.statements(&format!("{name} {head}"), may_wait, can_leave && head != "on exit");
@@ -120,7 +147,8 @@ impl Generator {
             "when time.local > 0.6".into(),
         ];
         let (clause, priority) = (self.pick(&clauses).clone(), *self.pick(&["", "", "", " priority 1", " priority 2"]));
-        let action = self.random.bool().then(|| format!(" {{ {} }}", self.statements(&format!("{name} action"), false, false)));
+        let action =
+            self.random.bool().then(|| format!(" {{ {} }}", self.statements(&format!("{name} action"), false, false)));
         format!("{} {clause}{priority}{}", self.target(), action.unwrap_or_default())
     }
 
@@ -136,7 +164,10 @@ impl Generator {
                 3 => "if roll(2) == 0 { send B(x) to self }".into(),
                 4 => "self.position += vec3(x, time.delta, 1) * 0.5".into(),
                 5 if !self.is_quiet => "shared += x".into(),
-                6 | 7 if may_wait => self.pick(&["wait 0.5", "wait frame", "wait on A", "wait until x % 2 == 0"]).to_string() + "; log += 1",
+                6 | 7 if may_wait => {
+                    self.pick(&["wait 0.5", "wait frame", "wait on A", "wait until x % 2 == 0"]).to_string()
+                        + "; log += 1"
+                }
                 8 | 9 if may_request => format!("if roll(3) == 0 {{ -> {} }}", self.target()),
                 10 if self.random.u8(..6) == 0 => "log += 100 div (x % 23)".into(),
                 _ => continue,

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::*;
-use crate::registry::{CallSite, Thunk};
+use crate::registry::{CallSite, Shortcut, Thunk};
 use crate::value::{ShapeRef, Slot};
 
 /// Where an expression's result is. Naming a variable makes no code: the value is the variable's own place.
@@ -54,11 +54,12 @@ pub(super) struct Helper {
     pub shapes: [Type; 2],
     pub number: u64,
     pub closure: Option<std::sync::Arc<dyn std::any::Any + Send + Sync>>,
+    pub shortcut: Shortcut,
 }
 
 impl Helper {
     pub fn new(thunk: Thunk) -> Helper {
-        Helper { thunk, shapes: [Type::NOTHING; 2], number: 0, closure: None }
+        Helper { thunk, shapes: [Type::NOTHING; 2], number: 0, closure: None, shortcut: Shortcut::None }
     }
 
     pub fn of(thunk: Thunk, ty: Type) -> Helper {
@@ -81,9 +82,16 @@ impl Builder<'_, '_> {
 
     /// A local that owns a value of `ty`.
     pub(super) fn local(&mut self, ty: Type) -> LocalId {
-        let local = self.raw_local(self.size(ty), None);
+        let local = self.borrowed_local(ty, None);
         self.routine.locals[local.index()].counted = Some(self.shape(ty)).filter(|shape| shape.is_counted());
         self.routine.locals[local.index()].ty = Some(ty);
+        local
+    }
+
+    /// A local that holds the bits of a value of `ty`.
+    pub(super) fn borrowed_local(&mut self, ty: Type, from: Option<Place>) -> LocalId {
+        let local = self.raw_local(self.size(ty), from);
+        self.routine.locals[local.index()].floats = self.shape(ty).floats;
         local
     }
 
@@ -91,7 +99,7 @@ impl Builder<'_, '_> {
     pub(super) fn raw_local(&mut self, size: u32, into: Option<Place>) -> LocalId {
         let owner = into.and_then(Place::base).map(|base| self.routine.locals[base.index()].owner.unwrap_or(base));
         let (position, origin) = (Position::Anywhere, Origin::Temporary);
-        self.routine.locals.push(Local { size, counted: None, owner, position, ty: None, origin });
+        self.routine.locals.push(Local { size, floats: 0, counted: None, owner, position, ty: None, origin });
         self.births.push(self.routine.code.len());
         LocalId(self.routine.locals.len() as u32 - 1)
     }
@@ -192,7 +200,7 @@ impl Builder<'_, '_> {
             return value.place;
         }
         let size = self.size(value.ty);
-        let copy = self.raw_local(size, self.shape(value.ty).is_counted().then_some(value.place));
+        let copy = self.borrowed_local(value.ty, self.shape(value.ty).is_counted().then_some(value.place));
         self.define(copy, Op::Copy(size), &[value.place]);
         Place::local(copy)
     }
@@ -305,17 +313,11 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn helper_op(&self, helper: Helper, result: Type) -> Op {
-        let Helper { thunk, shapes: [first, second], number, closure } = helper;
+        let Helper { thunk, shapes: [first, second], number, closure, shortcut } = helper;
         let shapes = [first, second, Type::NOTHING].map(|ty| self.shape(ty));
-        Op::Thunk(Box::new(CallSite {
-            thunk,
-            closure,
-            shapes,
-            parameters: Box::default(),
-            result: self.shape(result),
-            number,
-            frame: 0,
-        }))
+        let (result, reach) = (self.shape(result), crate::compile::independence::reach_of(thunk));
+        let bare = CallSite::bare(thunk, self.compiler.shapes);
+        Op::Thunk(Box::new(CallSite { closure, shapes, result, number, shortcut, reach, ..bare }))
     }
 
     pub(super) fn helper(&mut self, helper: Helper, result: Type, operands: &[Value]) -> Value {

@@ -87,7 +87,7 @@ impl Builder<'_, '_> {
                 self.about_host(helpers::has_component, host)
             }
             TypeKind::Host(host) | TypeKind::Weak(host) => self.about_host(helpers::is_object, host),
-            _ => Helper::new(helpers::is_alive),
+            _ => Helper { shortcut: crate::registry::Shortcut::IsAlive, ..Helper::new(helpers::is_alive) },
         };
         self.helper(helper, Type::BOOL, &[value])
     }
@@ -201,6 +201,7 @@ impl Builder<'_, '_> {
         let size = self.size(result.ty);
         let (result, place) = (self.own(result), self.raw_local(size, None));
         self.routine.locals[place.index()].position = Position::Frame(end);
+        self.routine.parameters.push(place);
         match self.shape(result.ty).is_counted() {
             true => self.define(place, Op::Copy(size), &[result.place]).consumes = 1,
             false => self.initialise(Place::local(place), true, result),

@@ -51,7 +51,7 @@ impl Builder<'_, '_> {
         let count = self.node(node).outputs.len();
         let outputs = match self.kind(over) {
             TypeKind::List(element) => {
-                state.element = self.raw_local(self.size(element), Some(collection.place));
+                state.element = self.borrowed_local(element, Some(collection.place));
                 let element = fixed(Place::local(state.element), element);
                 [if count == 2 { counter } else { element }, element]
             }

@@ -108,7 +108,8 @@ impl Builder<'_, '_> {
     }
 
     fn instance(&mut self, handle: Value) -> Place {
-        self.helper_pointer(Helper::numbered(helpers::instance, self.machine_of(handle.ty).0), &[handle], false)
+        let helper = Helper::numbered(helpers::instance, self.machine_of(handle.ty).0);
+        self.helper_pointer(Helper { shortcut: crate::registry::Shortcut::Instance, ..helper }, &[handle], false)
     }
 
     /// Compiles code that runs as the machine behind `handle`. What it uses must not be in the running machine.

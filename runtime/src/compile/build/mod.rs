@@ -79,9 +79,11 @@ pub(super) fn routine(compiler: &mut Compiler, entry: Entry) -> Routine {
         _ => (None, None, Ending::Finish),
     };
     let mut builder = Builder::new(compiler, body, unit, ending);
+    builder.routine.is_main = matches!(entry, Entry::Handler(_, None));
     match entry {
         Entry::Handler(..) => builder.handler_parameters(),
         Entry::Function(body, _) => {
+            builder.returns(builder.compiler.program[body].result);
             let (parameters, _) = builder.parameters(body);
             builder.bind_parameters(&parameters);
         }
@@ -160,11 +162,17 @@ impl<'c, 'p> Builder<'c, 'p> {
         Builder { compiler, routine: Routine::default(), births: Vec::new(), last_call: 0, active, chart: 0, state: 0 }
     }
 
+    /// Makes it a routine that others call.
+    fn returns(&mut self, ty: Type) {
+        (self.routine.is_called, self.routine.result) = (true, (self.size(ty), self.shape(ty).floats));
+    }
+
     /// Rust leaves a message's fields, or a `during`'s progress, at the start of the frame, and goes on owning them.
     fn handler_parameters(&mut self) {
         let body = self.active.body;
         let payload = self.raw_local(body.parameters.iter().map(|&ty| self.size(ty)).sum(), None);
         self.routine.locals[payload.index()].position = Position::Frame(0);
+        self.routine.parameters.push(payload);
         let (mut offset, mut values) = (0, Vec::new());
         for &ty in &body.parameters {
             let value = Value { place: Place::local(payload).plus(offset), ty, hold: Hold::Fixed };
@@ -185,6 +193,7 @@ impl<'c, 'p> Builder<'c, 'p> {
     fn parameter(&mut self, ty: Type, by_ref: bool, offset: &mut u32) -> Value {
         let local = if by_ref { self.raw_local(1, None) } else { self.local(ty) };
         self.routine.locals[local.index()].position = Position::Frame(*offset);
+        self.routine.parameters.push(local);
         *offset += self.routine.locals[local.index()].size;
         match by_ref {
             true => Value { place: Place { space: Space::Pointer(local), offset: 0 }, ty, hold: Hold::Local },

@@ -90,7 +90,7 @@ impl Builder<'_, '_> {
         if !self.shape(ty).is_counted() {
             return self.compute(ty, op, &operands);
         }
-        let borrowed = self.raw_local(self.size(ty), Some(list.place));
+        let borrowed = self.borrowed_local(ty, Some(list.place));
         self.define(borrowed, op, &operands);
         Value { place: Place::local(borrowed), ty, ..list.fixed() }
     }

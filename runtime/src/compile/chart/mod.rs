@@ -58,6 +58,8 @@ pub(crate) struct Chart {
     /// Whether it sleeps on a condition of its own variables, so that a change from outside has to wake it.
     pub wakes_on_write: bool,
     pub routines: Routines,
+    /// If its turns can be taken beside others'.
+    pub independent: Option<super::independence::Independent>,
     pub variables: FxHashMap<(StateIndex, VariableId), Offset>,
 }
 

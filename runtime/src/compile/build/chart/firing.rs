@@ -129,7 +129,8 @@ impl Builder<'_, '_> {
 
     /// Releases a state's variables, and its behaviours'.
     fn clear(&mut self, index: StateIndex) {
-        for offset in self.own_chart().counted[self.state(index).counted.clone()].to_vec() {
+        for position in self.state(index).counted.clone() {
+            let offset = self.own_chart().counted[position];
             self.emit(Op::Release, &[slot(offset, Type::INT).place]);
             self.set_slot(offset, 0);
         }

@@ -120,6 +120,7 @@ impl Builder<'_, '_> {
         let ty = self.compiler.taken_by(chart, piece);
         let given = if self.size(ty) == 0 { self.zero(ty) } else { self.parameter(ty, true, &mut 0).fixed_for_good() };
         self.active.ending = Ending::Return;
+        self.returns(piece.result());
         let result = match piece.result() {
             Type::BOOL => self.truth_of(|builder, no| builder.emit_test(piece, given, false, no)),
             _ => {

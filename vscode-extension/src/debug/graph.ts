@@ -49,10 +49,11 @@ export function linkGraph(session: GraphSession, live: Live): vscode.Disposable 
     else vscode.debug.addBreakpoints([new vscode.SourceBreakpoint(new vscode.Location(document.uri, positionOf(at)))]);
   };
 
-  // At a stop VS Code opens the text, over the graph that was being watched. It has done so when it names the frame.
+  // At a stop VS Code opens the text, over the graph that was being watched. It has done so when it names the frame,
+  // but a stop at the same place, as after a reload, names none.
   let covered: { wasActive: boolean } | undefined;
-  const uncover = (item: vscode.DebugThread | vscode.DebugStackFrame | undefined) => {
-    if (!covered || !(item instanceof vscode.DebugStackFrame)) return;
+  const uncover = () => {
+    if (!covered) return;
     const current = live.activity?.current;
     if (!current || isHere(current)) session.panel.reveal(undefined, !covered.wasActive);
     covered = undefined;
@@ -60,7 +61,8 @@ export function linkGraph(session: GraphSession, live: Live): vscode.Disposable 
 
   return vscode.Disposable.from(
     live.onStop(() => (covered = session.panel.visible ? { wasActive: session.panel.active } : undefined)),
-    vscode.debug.onDidChangeActiveStackItem(uncover),
+    vscode.debug.onDidChangeActiveStackItem((item) => item instanceof vscode.DebugStackFrame && uncover()),
+    session.panel.onDidChangeViewState(() => !session.panel.visible && uncover()),
     live.watch('activity'),
     live.onActivity(post),
     vscode.debug.onDidChangeBreakpoints(post),

@@ -82,7 +82,6 @@ scenario(
     await graph.stage.locator('.arrow-label.current').waitFor();
     await graph.box('Resting').locator('.running').waitFor();
     await atFrame(9);
-    await keep(code, 'debugging-chart');
 
     await timeline.getByRole('slider').fill('1');
     await atFrame(1);
@@ -112,11 +111,13 @@ const breakout = path.join(repository, 'examples/breakout');
 const game = Object.fromEntries(
   fs.readdirSync(breakout).map((name) => [name, fs.readFileSync(path.join(breakout, name), 'utf8')]),
 );
-// Nobody has to win in time.
-game['breakout.level'] = (game['breakout.level'] ?? '').replace('Game.lives = 3', 'Game.lives = 9999');
+// With no ball served, the game can't end before the test does.
+game['breakout.vs'] = (game['breakout.vs'] ?? '').replace('-> Flying after 3', '');
 
 scenario('a game is played in the play view while its script is edited', { files: game, settings }, async (code) => {
   await code.command('View: Toggle Primary Side Bar Visibility');
+  await code.open('breakout.vs');
+  await code.moveAfter('breakout.vs', 'self.position.x = clamp(x, -reach, ');
   await code.open('breakout.level');
   await code.command('Versa: Play');
   const canvas = code.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame').locator('canvas');
@@ -137,11 +138,9 @@ scenario('a game is played in the play view while its script is edited', { files
   await eventually(async () => assert.ok((await paddle()) > 0.6));
   await code.page.keyboard.up('ArrowRight');
 
-  await code.command('View: Focus First Editor Group');
-  await code.open('breakout.vs');
-  await code.moveAfter('breakout.vs', 'self.position.x = clamp(x, -reach, ');
+  await code.page.locator('.tab', { hasText: 'breakout.vs' }).click();
+  await code.showing('breakout.vs');
   await code.paste('-0.8 * ');
   await code.saved('breakout.vs', (text) => assert.match(text, /-0.8 \* reach/));
   await eventually(async () => assert.ok((await paddle()) < 0.4));
-  await keep(code, 'debugging-play');
 });

@@ -73,7 +73,7 @@ scenario(
     await graph.click(graph.head('if'));
     await graph.press('F9');
     await graph.box('if').locator('.breakpoint').waitFor({ state: 'detached' });
-    await graph.button('Up to the Chart').click();
+    await graph.press('Alt+ArrowUp');
     await graph.box('Running').locator('.running').waitFor();
     await graph.click(graph.stage.getByText('after 0.1'));
     await graph.press('F9');

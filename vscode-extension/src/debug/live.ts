@@ -43,6 +43,8 @@ export class Live implements vscode.Disposable {
     }),
     vscode.debug.onDidReceiveDebugSessionCustomEvent((message) => {
       if (message.session.id !== this.session?.id) return;
+      // A slow window then skips frames, and never falls behind the game.
+      if (['versa/shapes', 'versa/activity'].includes(message.event)) void this.ask('versa/seen', {});
       if (message.event === 'versa/shapes') this.shapesChanged.fire(message.body as Shapes);
       if (message.event !== 'versa/activity') return;
       this.activity = message.body as Activity;
@@ -103,7 +105,8 @@ export class Live implements vscode.Disposable {
   }
 
   private subscribe(): void {
-    void this.ask('versa/watch', { activity: this.watchers.activity > 0, shapes: this.watchers.shapes > 0 });
+    const { activity, shapes } = this.watchers;
+    void this.ask('versa/watch', { activity: activity > 0, shapes: shapes > 0, paced: true });
   }
 
   /** Of the frames that a drag passes meanwhile, only the last is gone to. */

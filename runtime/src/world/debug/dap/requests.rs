@@ -176,6 +176,7 @@ impl Adapter {
                 (instance, Some(only)) => inspector.choose(only.then_some(instance)),
             },
             "versa/watch" => self.watching = request.arguments()?,
+            "versa/seen" => self.watching.unseen = self.watching.unseen.saturating_sub(1),
             "versa/key" => self.key_changes.push((arguments.key, arguments.down)),
             // What launches a script watches its files itself.
             "versa/reload" => self.wants_reload = self.connection.opening.command == "attach",

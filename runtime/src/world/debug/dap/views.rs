@@ -13,6 +13,8 @@ use crate::{Shape, VisibleShape};
 /// The least time between two events of each kind, while the world runs.
 const SHAPES_EVERY: Duration = Duration::from_millis(10);
 const ACTIVITY_EVERY: Duration = Duration::from_millis(100);
+/// How many events an editor that says when it has seen each may be behind by.
+const MOST_UNSEEN: u32 = 3;
 const MOST_SHAPES: usize = 5000;
 /// How many moments of the timeline are sent, up to the present frame and after it.
 const MOST_MOMENTS: usize = 200;
@@ -23,6 +25,9 @@ const MOST_MOMENTS: usize = 200;
 pub(super) struct Watching {
     shapes: bool,
     activity: bool,
+    paced: bool,
+    #[serde(skip)]
+    pub unseen: u32,
     #[serde(skip)]
     sent: [Option<(u64, Instant)>; 2],
 }
@@ -52,13 +57,17 @@ fn shape(VisibleShape { entity, shape, transform, color }: VisibleShape) -> Valu
 impl Adapter {
     /// Sends what is watched, if it is due or `has_changed` without a new frame.
     pub(super) fn show(&mut self, inspector: &mut Inspector, has_changed: bool) {
-        let (frame, Watching { shapes, activity, sent }) = (inspector.frame(), &mut self.watching);
+        let (frame, Watching { shapes, activity, paced, unseen, sent }) = (inspector.frame(), &mut self.watching);
+        if *paced && *unseen >= MOST_UNSEEN && !has_changed {
+            return;
+        }
         let mut is_due = |index: usize, period: Duration| {
             let is_due =
                 has_changed || sent[index].is_none_or(|(last, when)| last != frame && when.elapsed() >= period);
             is_due.then(|| sent[index] = Some((frame, Instant::now()))).is_some()
         };
         let (shapes, activity) = (*shapes && is_due(0, SHAPES_EVERY), *activity && is_due(1, ACTIVITY_EVERY));
+        *unseen = unseen.saturating_add(u32::from(shapes) + u32::from(activity));
         if shapes {
             let all = inspector.visible_shapes();
             let (count, shapes) = (all.len(), all.into_iter().take(MOST_SHAPES).map(shape).collect::<Value>());

@@ -5,6 +5,9 @@ import type { GraphSession } from '../graph/session';
 import type { Live } from './live';
 import type { Place, ToGraph } from './protocol';
 
+/** How long after the first sign of a stop the text may still come to cover the graph. */
+const COVERING_MS = 1500;
+
 /** Shows a graph editor its file's breakpoints and what the debugged run does in it, for as long as it is open. */
 export function linkGraph(session: GraphSession, live: Live): vscode.Disposable {
   const [{ webview }, { document }] = [session.panel, session.text];
@@ -49,14 +52,13 @@ export function linkGraph(session: GraphSession, live: Live): vscode.Disposable 
     else vscode.debug.addBreakpoints([new vscode.SourceBreakpoint(new vscode.Location(document.uri, positionOf(at)))]);
   };
 
-  // At a stop VS Code opens the text, over the graph that was being watched. It has done so when it names the frame,
-  // but a stop at the same place, as after a reload, names none.
-  let covered: { wasActive: boolean } | undefined;
+  // At a stop VS Code opens the text, over the graph that was being watched. It may do so before or after it names
+  // the frame, and a stop at the same place names none.
+  let covered: { wasActive: boolean; until?: number } | undefined;
   const uncover = () => {
-    if (!covered) return;
+    if (!covered || Date.now() > (covered.until ??= Date.now() + COVERING_MS)) return;
     const current = live.activity?.current;
     if (!current || isHere(current)) session.panel.reveal(undefined, !covered.wasActive);
-    covered = undefined;
   };
 
   return vscode.Disposable.from(

@@ -22,8 +22,9 @@ pub struct Adapter {
     /// A launched script doesn't start before the editor has set its breakpoints.
     pub(super) is_starting: bool,
     is_at_entry: bool,
-    /// An editor that showed each stop of a drag along the timeline would take the timeline away.
-    pub(super) is_scrubbing: bool,
+    /// An editor that showed each stop of a drag along the timeline would take the timeline away, and one that showed
+    /// the stop after a reload would take away what is being edited.
+    pub(super) keeps_focus: bool,
     /// The instance of each thread by its id less one, and the id for each label, which outlasts reloads.
     threads: Vec<InstanceId>,
     thread_ids: FxHashMap<String, usize>,
@@ -56,7 +57,7 @@ impl Adapter {
         Adapter {
             counting: connection.initialize.arguments().unwrap_or_default(),
             is_starting: connection.opening.command == "launch",
-            is_scrubbing: false,
+            keeps_focus: false,
             is_at_entry: options.stop_on_entry,
             options,
             connection,
@@ -106,6 +107,7 @@ impl Adapter {
         }
         sender.event("versa/reloaded", json!({}));
         if inspector.stop().is_some() {
+            self.keeps_focus = true;
             self.stopped(inspector);
         }
     }
@@ -157,7 +159,7 @@ impl Frontend for Adapter {
             _ => ("step", "Paused"),
         };
         (body["reason"], body["description"]) = (json!(reason), json!(format!("{what} {when}")));
-        body["preserveFocusHint"] = json!(std::mem::take(&mut self.is_scrubbing));
+        body["preserveFocusHint"] = json!(std::mem::take(&mut self.keeps_focus));
         self.is_at_entry = false;
         self.calls.clear();
         // Going back restores the keys of that time, and not those that are held now.

@@ -82,7 +82,7 @@ impl Adapter {
                 None => self.look(inspector, request, arguments),
             }
         });
-        self.is_scrubbing |= matches!(command, Some(Command::GoTo(_)));
+        self.keeps_focus |= matches!(command, Some(Command::GoTo(_)));
         let (sender, has_worked) = (self.connection.sender.clone(), answer.is_ok());
         sender.respond(request, answer);
         // An editor takes its own commands to resume the world, and has to be told of Versa's.

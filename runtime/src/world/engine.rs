@@ -82,6 +82,8 @@ pub(crate) struct Engine {
     /// Where on the stack a run starts, and how many calls it may make.
     pub(super) base: *mut Slot,
     pub(super) calls_left: i64,
+    /// Where the innermost [`Engine::nested`] work started. A handler's base is above its machine's own frames.
+    pub(super) nested_base: *mut Slot,
     /// The registers, the file-level variables and the constants.
     block: Block,
     stack: Block,
@@ -194,6 +196,7 @@ impl Engine {
             is_stepped: false,
             asked: None,
             base: stack.0,
+            nested_base: stack.0,
             calls_left: limits.call_depth.into(),
             block,
             stack,
@@ -255,11 +258,11 @@ impl Engine {
     /// Runs `work` on top of the script code that has called into the engine, which then goes on as it was.
     pub(super) fn nested<R>(&mut self, work: impl FnOnce(&mut Engine) -> R) -> R {
         let Registers { fuel, calls_left, top, machine, steps, horizon, seconds, .. } = *self.registers();
-        let outer = (self.base, self.calls_left, self.wake);
-        (self.base, self.calls_left) = (top, calls_left - 1);
+        let outer = (self.base, self.nested_base, self.calls_left, self.wake);
+        (self.base, self.nested_base, self.calls_left) = (top, top, calls_left - 1);
         self.registers().calls_left = calls_left - 1;
         let result = versa_lang::with_stack(|| work(self));
-        (self.base, self.calls_left, self.wake) = outer;
+        (self.base, self.nested_base, self.calls_left, self.wake) = outer;
         let registers = self.registers();
         (registers.fuel, registers.calls_left, registers.top, registers.machine) = (fuel, calls_left, top, machine);
         (registers.steps, registers.horizon, registers.seconds) = (steps, horizon, seconds);

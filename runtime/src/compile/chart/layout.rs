@@ -23,9 +23,12 @@ pub(in crate::compile) struct Needs {
 }
 
 impl Needs {
-    /// A debugger's expression may read any state's `time.local`.
+    /// A debugger's expression may read any state's `time.local`, and send the machine a message.
     pub fn of_states(program: &check::Checked, is_debugging: bool) -> Vec<Needs> {
-        let mut needs = vec![Needs { clock: is_debugging, ..Needs::default() }; program.states.len()];
+        let mut needs = vec![
+            Needs { clock: is_debugging, sends_to_itself: is_debugging, ..Needs::default() };
+            program.states.len()
+        ];
         let mut targets: Vec<(StateId, History)> =
             program.states.iter().flat_map(|state| &state.transitions).map(|it| (it.target, it.history)).collect();
         for body in &program.bodies {

@@ -149,7 +149,7 @@ impl Point<'_> {
 impl Footprint {
     pub fn leave(trail: &mut Vec<Footprint>, engine: &mut Engine, statement: usize, frame: *const Slot) {
         while trail.pop_if(|last| last.frame >= frame).is_some() {}
-        let (base, registers) = (engine.base, engine.registers());
+        let (base, registers) = (engine.nested_base, engine.registers());
         trail.push(Footprint { frame, base, top: registers.top, statement, instance: registers.machine.into() });
     }
 
@@ -235,7 +235,7 @@ impl Inspector<'_> {
             (frame, is_called) = (outer, probes.called.contains(&routine));
         }
         // A `spawn` starts a run of its own, on top of the statement that it is in.
-        let mut base = self.engine.base.cast_const();
+        let mut base = self.engine.nested_base.cast_const();
         for footprint in self.session.trail.iter().rev() {
             if footprint.top == base {
                 let (statement, machine) =

@@ -40,9 +40,8 @@ fn check(seed: u64, registry: &Registry) -> bool {
         ),
         false => format!("{STRUCTS}{members}fn main() {}", block(&body)),
     };
-    let program = support::compile(&text, registry);
     let leaked = support::leaked_bytes(|| {
-        let output = support::run_main(&program);
+        let output = support::run_main(&support::compile(&text, registry));
         let (printed, fault) = output.split_at(output.find("fault: ").unwrap_or(output.len()));
         let agrees = printed == evaluator.output;
         assert!(
@@ -59,6 +58,8 @@ fn check(seed: u64, registry: &Registry) -> bool {
 fn generated_programs_behave_as_if_every_value_were_copied() {
     let (registry, seeds) =
         (Registry::standard(), std::env::var("VERSA_SEEDS").map_or(300, |count| count.parse().unwrap()));
+    // What the compilers keep for the whole process is no leak.
+    support::run_main(&support::compile("fn main() { for i in 0..2 { print(i) } }", &registry));
     let finished = (0..seeds).filter(|&seed| check(seed, &registry)).count();
     assert!(finished as u64 * 3 > seeds, "only {finished} programs ran to their end");
 }

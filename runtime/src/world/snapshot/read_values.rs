@@ -275,6 +275,8 @@ impl<'s> Reading<'_, 's> {
         unsafe {
             match step {
                 Step::Empty => {}
+                // A parent's fields are the first of its child's.
+                Step::Keep if shape.size < from.size => shape.clone_to(at, to),
                 Step::Keep | Step::Vec2ToVec3 => from.clone_to(at, to),
                 Step::ToAny => *to = from.content(at).map_or(Ok(0), |(inner, held)| list::boxed(inner, &held))?,
                 Step::Show => {

@@ -1,14 +1,12 @@
 //! The options that choose what runs scripts.
 
 use std::num::NonZero;
-use std::sync::OnceLock;
 
 use versa_runtime::{EngineChoice, Registry};
 
-static CHOSEN: OnceLock<Options> = OnceLock::new();
-
-#[derive(clap::Args, Clone, Copy, Default)]
+#[derive(clap::Args, Clone, Copy)]
 #[group(id = "execution")]
+#[command(next_help_heading = "Engine")]
 pub struct Options {
     /// What runs the scripts; the results are the same
     #[arg(long, value_enum, default_value_t)]
@@ -30,17 +28,12 @@ enum Engine {
 }
 
 impl Options {
-    pub fn apply(self) {
-        _ = CHOSEN.set(self);
+    pub fn configure(self, registry: &mut Registry) {
+        registry.set_engine(match self.engine {
+            Engine::Interpreter => EngineChoice::Interpreter,
+            Engine::Native => EngineChoice::Native,
+            Engine::Eager => EngineChoice::Eager,
+        });
+        registry.set_threads(self.threads.map_or(0, |threads| threads.get().into()));
     }
-}
-
-pub fn configure(registry: &mut Registry) {
-    let Options { engine, threads } = CHOSEN.get().copied().unwrap_or_default();
-    registry.set_engine(match engine {
-        Engine::Interpreter => EngineChoice::Interpreter,
-        Engine::Native => EngineChoice::Native,
-        Engine::Eager => EngineChoice::Eager,
-    });
-    registry.set_threads(threads.map_or(0, |threads| threads.get().into()));
 }

@@ -12,11 +12,10 @@ use versa_lang::project::Project;
 use versa_lang::script::{Item, ItemKind, Name};
 use versa_lang::source::FileId;
 use versa_lang::types::Type;
-use versa_runtime::{Host, Program, Settings, World};
+use versa_runtime::Program;
 
-use crate::Failure;
-use crate::console::{self, Console};
 use crate::workspace::Workspace;
+use crate::{Failure, console, execution};
 
 /// The variable that holds the spawned machine's entity, for the messages that follow and for a saved run.
 pub const SPAWNED: &str = "_machine_of_the_command_line";
@@ -33,6 +32,7 @@ pub struct Request<'a> {
     pub is_quiet: bool,
     pub settings: &'a [(String, String)],
     pub deliveries: &'a [(u64, String)],
+    pub execution: execution::Options,
 }
 
 pub struct Launch {
@@ -99,7 +99,7 @@ impl Additions {
                     return Err(Failure::Usage(explain(argument.unwrap_or("--set"), diagnostic)));
                 }
                 Some(argument) if diagnostic.code != Code::UnusedVariable => {
-                    console::error(&format!("warning: {}\n", explain(argument, diagnostic)));
+                    console::warning(explain(argument, diagnostic));
                 }
                 _ => {}
             }
@@ -108,19 +108,8 @@ impl Additions {
     }
 }
 
-pub fn new_world(program: &Arc<Program>, settings: Settings, project: &Project) -> Result<World, Failure> {
-    new_world_with(program, settings, Console::new(project.sources()))
-}
-
-pub fn new_world_with(program: &Arc<Program>, settings: Settings, host: impl Host + 'static) -> Result<World, Failure> {
-    World::new(program.clone(), settings, host).map_err(|fault| {
-        console::error(&format!("error: {fault} before starting; raise `memory_mib` in versa.toml\n"));
-        Failure::Script
-    })
-}
-
 pub fn prepare(workspace: &mut Workspace, request: &Request) -> Result<Launch, Failure> {
-    let registry = workspace.registry();
+    let registry = workspace.registry(request.execution);
     let (program, diagnostics) = workspace.compile(&registry);
     if !request.is_quiet || program.is_none() {
         console::show_diagnostics(workspace.project.sources(), &diagnostics);

@@ -8,7 +8,6 @@ use std::process::{Command, Stdio};
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 use support::{Outcome, folder, on_script, repository, versa};
-use versa_lang::diagnostic::Code;
 
 const SMALL_LIMITS: &str = "[limits]\nwork_per_frame = 10_000\nmemory_mib = 4\ncall_depth = 50\n";
 
@@ -499,12 +498,6 @@ mod manual {
         page.split("```").skip(1).step_by(2).filter_map(|it| it.strip_prefix(language)?.strip_prefix('\n')).collect()
     }
 
-    /// The first two cells of each row that starts with code.
-    fn rows(text: &str) -> Vec<(&str, &str)> {
-        let rows = text.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` | "));
-        rows.map(|(code, rest)| (code, rest.split(" |").next().unwrap())).collect()
-    }
-
     #[test]
     fn the_library_page_is_current() {
         let written = success(versa(repository(), &["registry", "--format", "markdown"]));
@@ -512,24 +505,6 @@ mod manual {
             std::fs::write(repository().join("docs/library.md"), &written).unwrap();
         }
         assert!(page("library.md") == written, "docs/library.md is out of date: run this test with UPDATE_DOCS=1");
-    }
-
-    #[test]
-    fn every_code_is_listed_with_its_rule() {
-        let page = page("diagnostics.md");
-        let (before_running, while_running) = page.split_once("## While running").unwrap();
-        let mut expected: Vec<_> = Code::ALL.iter().map(|code| (code.name(), code.explanation())).collect();
-        let mut listed = rows(before_running);
-        expected.sort_unstable();
-        listed.sort_unstable();
-        let missing: Vec<_> = expected.iter().filter(|row| !listed.contains(row)).collect();
-        assert!(listed == expected, "docs/diagnostics.md has a stale row, or lacks {missing:#?}");
-
-        // The kinds of run-time error can't be counted from outside their crate, so their table is read as text.
-        let (_, table) = include_str!("../runtime/src/fault.rs").split_once("fn describe").unwrap();
-        let arms = table.split("\n    }").next().unwrap().split("FaultKind::").skip(1);
-        let codes: Vec<_> = arms.map(|arm| arm.split('"').nth(1).unwrap()).chain(["endless-cycle"]).collect();
-        assert_eq!(rows(while_running).iter().map(|row| row.0).collect::<Vec<_>>(), codes);
     }
 
     #[test]

@@ -6,12 +6,17 @@ use versa_lang::diagnostic::Diagnostic;
 use versa_lang::source::SourceFile;
 use versa_runtime::Registry;
 
-use crate::console::{self, counted};
+use super::Format;
+use crate::console::{self, counted, status};
 use crate::workspace::Workspace;
 use crate::{Failure, Outcome};
 
 /// Reports faults without running anything
 #[derive(clap::Args)]
+#[command(after_help = super::examples(&[
+    ("versa check", "check every script and level in this folder and below"),
+    ("versa check --deny-warnings --format json main.vs", "for a build server"),
+]))]
 pub struct Arguments {
     /// Scripts, levels and templates, or folders to search for them
     #[arg(default_value = ".")]
@@ -24,15 +29,8 @@ pub struct Arguments {
     deny_warnings: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Format {
-    /// Drawn for people
-    Text,
-    /// One object a line, on standard output
-    Json,
-}
-
 pub fn run(arguments: Arguments) -> Outcome {
+    status::show("checking", None);
     let registry = Registry::standard();
     let (mut errors, mut warnings) = (0, 0);
     for workspace in Workspace::load_all(&arguments.paths)? {
@@ -50,7 +48,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         std::mem::forget(workspace);
     }
     if arguments.format == Format::Text && errors + warnings > 0 {
-        console::error(&format!("{}, {}\n", counted(errors, "error"), counted(warnings, "warning")));
+        console::report(&format!("{}, {}\n", counted(errors, "error"), counted(warnings, "warning")));
     }
     if errors > 0 || (arguments.deny_warnings && warnings > 0) { Err(Failure::Script) } else { Ok(()) }
 }

@@ -3,10 +3,14 @@ use std::path::{Path, PathBuf};
 use versa_lang::file::{self, Form};
 use versa_lang::project::{Disk, Project};
 
-use crate::{Failure, Outcome, console, output};
+use crate::{Failure, Outcome, console, files};
 
 /// Converts a script among text (.vs), JSON graph (.vsg) and binary graph (.vsb)
 #[derive(clap::Args)]
+#[command(after_help = super::examples(&[
+    ("versa convert main.vs -o graph.vsg", "write a script's graph as JSON"),
+    ("versa convert graph.vsg -o copy.vs", "turn it back into text"),
+]))]
 pub struct Arguments {
     /// The script to read
     input: PathBuf,
@@ -17,9 +21,9 @@ pub struct Arguments {
 
 pub fn run(Arguments { input, output }: Arguments) -> Outcome {
     let (from, to) = (form_of(&input)?, form_of(&output)?);
-    input.metadata().map_err(|error| Failure::Usage(format!("can't read `{}`: {error}", input.display())))?;
+    input.metadata().map_err(|error| Failure::unreadable(input.display(), error))?;
     if (from, to) == (Form::Text, Form::Text) {
-        return output::replace(&output, super::fmt::formatted(&input)?.new.as_bytes());
+        return files::replace(&output, super::fmt::formatted(&input)?.new.as_bytes());
     }
     let project = Project::of_one_file(&Disk, &input);
     if !project.diagnostics.is_empty() {
@@ -27,12 +31,11 @@ pub fn run(Arguments { input, output }: Arguments) -> Outcome {
         return Err(Failure::Script);
     }
     let Some(content) = file::write(&project.files[0].script, to) else {
-        console::error(&format!("error: `{}` is too large, or nested too deeply, to be text\n", input.display()));
-        return Err(Failure::Script);
+        return Err(Failure::reported(format!("`{}` is too large, or nested too deeply, to be text", input.display())));
     };
     // The process is about to end, so freeing a large script node by node would be wasted time.
     std::mem::forget(project);
-    output::replace(&output, &content)
+    files::replace(&output, &content)
 }
 
 fn form_of(path: &Path) -> Result<Form, Failure> {

@@ -9,7 +9,7 @@ use versa_runtime::debug::{Debugger, HistoryLimits};
 use super::run::{self, Driver, Observer};
 use crate::{Failure, Outcome, console};
 
-/// Serves a debugger's editor on standard input and output
+/// Runs the debug adapter, which an editor starts
 #[derive(clap::Args)]
 pub struct Arguments {}
 
@@ -61,7 +61,7 @@ pub fn run(_: Arguments) -> Outcome {
     driver.observer = Observer::Debugger(debugger);
     let outcome = driver.run();
     if let Err(Failure::Usage(message)) = &outcome {
-        console::error(&format!("error: {message}\n"));
+        console::error(message);
     }
     sender.event("exited", json!({ "exitCode": u8::from(outcome.is_err()) }));
     sender.event("terminated", json!({}));

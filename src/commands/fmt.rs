@@ -8,12 +8,16 @@ use versa_lang::project::decode;
 use versa_lang::source::{FileId, SourceFile};
 
 use crate::workspace::find_scripts;
-use crate::{Failure, Outcome, console, output};
+use crate::{Failure, Outcome, console, files};
 
 const STANDARD_INPUT: &str = "-";
 
 /// Rewrites scripts in the standard layout
 #[derive(clap::Args)]
+#[command(after_help = super::examples(&[
+    ("versa fmt", "format every script in this folder and below"),
+    ("versa fmt --check main.vs", "only tell whether one would change"),
+]))]
 pub struct Arguments {
     /// Scripts, or folders to search for them; `-` filters standard input
     #[arg(default_value = ".")]
@@ -50,7 +54,7 @@ fn format_one(path: &Path, check: bool) -> Outcome {
     match path.as_os_str() == STANDARD_INPUT {
         _ if check => {}
         true => console::text(&new),
-        false if is_changed => output::replace(path, new.as_bytes())?,
+        false if is_changed => files::replace(path, new.as_bytes())?,
         false => {}
     }
     Ok(())
@@ -67,7 +71,7 @@ pub fn formatted(path: &Path) -> Result<Formatted, Failure> {
         true => std::io::stdin().read_to_end(&mut bytes),
         false => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
     };
-    read.map_err(|error| Failure::Usage(format!("can't read `{}`: {error}", shown(path))))?;
+    read.map_err(|error| Failure::unreadable(shown(path), error))?;
     let refuse = |text: String, diagnostics: &[Diagnostic]| {
         console::show_diagnostics(vec![SourceFile::new(shown(path), Some(text)).into()], diagnostics);
         Failure::Script

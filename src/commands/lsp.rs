@@ -3,7 +3,7 @@ use versa_runtime::Registry;
 
 use crate::{Failure, Outcome};
 
-/// Serves an editor, by the Language Server Protocol on standard input and output
+/// Runs the language server, which an editor starts
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Changes nothing; many editors pass it

@@ -5,10 +5,14 @@ use versa_lang::render::{self, Picture};
 use versa_runtime::Registry;
 
 use crate::workspace::Workspace;
-use crate::{Failure, Outcome, console, output};
+use crate::{Failure, Outcome, console, files};
 
 /// Draws a script's state charts and flow graphs as SVG
 #[derive(clap::Args)]
+#[command(after_help = super::examples(&[
+    ("versa render main.vs -o main.svg", "draw the whole file"),
+    ("versa render main.vs -o slime.svg --only Slime", "draw one machine's state chart"),
+]))]
 pub struct Arguments {
     /// The script to draw
     file: PathBuf,
@@ -58,11 +62,11 @@ pub fn run(Arguments { file, output, only, list }: Arguments) -> Outcome {
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     if errors > 0 {
         let errors = console::counted(errors, "error");
-        console::error(&format!("warning: `versa check` finds {errors}, so some pins may be grey\n"));
+        console::warning(format!("`versa check` finds {errors}, so some pins may be grey"));
     }
     let svg = render::render(&chosen, Some((workspace.schema(&registry), &checked)));
     match output {
-        Some(path) => output::replace(&path, svg.as_bytes())?,
+        Some(path) => files::replace(&path, svg.as_bytes())?,
         None => console::line(svg.trim_end()),
     }
     Ok(())

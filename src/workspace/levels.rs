@@ -15,6 +15,7 @@ use versa_runtime::registry::Levels;
 use versa_runtime::{Files, Folder, Registry};
 
 use super::Workspace;
+use super::search::folder_of;
 use crate::{Failure, console};
 
 pub struct LevelFile {
@@ -23,14 +24,10 @@ pub struct LevelFile {
     pub(super) roots: Vec<PathBuf>,
 }
 
-pub fn kind_of(path: &Path) -> Option<Kind> {
-    Kind::of(&path.file_name()?.to_string_lossy())
-}
-
 impl LevelFile {
     pub(super) fn new(file: &Path, roots: Vec<PathBuf>) -> LevelFile {
         let absolute = |folder: &Path| Path::new(".").join(folder).canonicalize().unwrap_or_default();
-        let file = absolute(super::folder_of(file)).join(file.file_name().unwrap_or_default());
+        let file = absolute(folder_of(file)).join(file.file_name().unwrap_or_default());
         let parts = file.strip_prefix(absolute(&roots[0])).unwrap_or(&file).iter().map(|part| part.to_string_lossy());
         LevelFile { path: parts.collect::<Vec<_>>().join("/"), roots }
     }

@@ -4,8 +4,8 @@
 //! - `LANGUAGE save=NAME`, `LANGUAGE append=NAME`: text that the reader writes to a file, or adds at its end.
 //! - `diff edit=NAME`: a change that the reader makes to such a file.
 //! - `LANGUAGE from=PATH`: a quotation from a file of the repository.
-//! - `console`: commands after `$ `, and all that they print. They run among the saved files, or in the repository if
-//!   there are none. A picture that they draw there is the one of that name in `docs/images`.
+//! - `console`: commands after `$ `, and all that they print. They run among the files that the reader has
+//!   made, or in the repository if there are none. A picture that they draw is the one of that name in `docs/images`.
 //!
 //! In a quotation or a command's output, a line that is only `…` stands for any number of lines.
 
@@ -15,7 +15,7 @@ use std::process::Command;
 
 use libtest_mimic::Failed;
 
-use super::{on_script, repository, require};
+use super::{on_script, repository, require, words};
 
 pub fn follow(page: &Path) -> Result<(), Failed> {
     let page = std::fs::read_to_string(page)?;
@@ -50,7 +50,10 @@ pub fn follow(page: &Path) -> Result<(), Failed> {
             None if label == "versa" => {
                 script(text, blocks.get(index + 1).filter(|next| next.0 == "output").map(|next| next.1))?
             }
-            None if label == "console" => text.split("$ versa ").skip(1).try_for_each(|call| command(folder, call))?,
+            None if label == "console" => {
+                folder = if text.starts_with("$ versa new ") { desk.path() } else { folder };
+                text.split("$ versa ").skip(1).try_for_each(|call| command(folder, call))?
+            }
             None => {}
         }
     }
@@ -89,15 +92,11 @@ fn script(script: &str, output: Option<&str>) -> Result<(), Failed> {
 
 fn command(folder: &Path, call: &str) -> Result<(), Failed> {
     let (line, shown) = call.split_once('\n').ok_or("a command has no end")?;
-    let arguments = line
-        .split('\'')
-        .zip([false, true].into_iter().cycle())
-        .flat_map(|(part, is_quoted)| if is_quoted { vec![part] } else { part.split_whitespace().collect() });
     // One pipe takes both streams, as a terminal does.
     let (mut terminal, input) = std::io::pipe()?;
     let program = env!("CARGO_BIN_EXE_versa");
     let mut child =
-        Command::new(program).args(arguments).current_dir(folder).stdout(input.try_clone()?).stderr(input).spawn()?;
+        Command::new(program).args(words(line)).current_dir(folder).stdout(input.try_clone()?).stderr(input).spawn()?;
     let mut printed = String::new();
     terminal.read_to_string(&mut printed)?;
     let succeeded = child.wait()?.success();

@@ -62,3 +62,9 @@ pub fn files_in(folder: &str, ending: &str) -> Vec<PathBuf> {
     paths.sort();
     paths
 }
+
+/// A command's arguments as a shell parts them, where only `'` quotes.
+pub fn words(line: &str) -> Vec<&str> {
+    let parts = line.split('\'').zip([false, true].into_iter().cycle());
+    parts.flat_map(|(part, is_quoted)| if is_quoted { vec![part] } else { part.split_whitespace().collect() }).collect()
+}

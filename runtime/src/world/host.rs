@@ -144,11 +144,14 @@ impl Level {
 }
 
 impl Warning {
+    /// A name that never changes, so tools may match on it.
+    pub const CODE: &str = "endless-cycle";
+
     /// The warning with its source line.
     pub fn render(&self, renderer: &mut Renderer) -> String {
         renderer.report(&Report {
             severity: Severity::Warning,
-            code: "endless-cycle",
+            code: Warning::CODE,
             message: &self.message,
             location: &self.location,
             label: "here",

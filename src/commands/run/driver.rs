@@ -12,9 +12,10 @@ use super::Arguments;
 use super::recording::Tape;
 use super::saving;
 use super::watch::Watch;
-use crate::console::{self, Console};
+use crate::console::{self, status};
+use crate::host::{self, Console};
 use crate::launch::{self, Launch, Request, SPAWNED, Start};
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, script_to_run};
 use crate::{Failure, Outcome};
 
 /// How long a wait goes on before files, an editor and signals are looked at again.
@@ -74,7 +75,15 @@ impl Script {
         Ok(Script {
             launch: launch::prepare(
                 workspace,
-                &Request { machine, preferred, settings, deliveries, is_resumed, is_quiet },
+                &Request {
+                    machine,
+                    preferred,
+                    settings,
+                    deliveries,
+                    is_resumed,
+                    is_quiet,
+                    execution: arguments.execution,
+                },
             )?,
             entries: workspace.entries.clone(),
             settings: Settings { limits: workspace.config.limits, seed: *seed, trace: *trace },
@@ -89,7 +98,7 @@ impl Script {
     }
 
     fn new_world(&self) -> Result<World, Failure> {
-        launch::new_world_with(&self.launch.program, self.settings, self.console())
+        host::new_world(&self.launch.program, self.settings, self.console())
     }
 
     fn machine(&self) -> Option<&Name> {
@@ -121,7 +130,7 @@ impl Script {
                 Start::Machine { spawn, .. } => spawn.is_some_and(|spawn| world.run(spawn).is_ok()),
                 Start::Level { path, .. } => {
                     let report = |fault: &versa_runtime::Fault| {
-                        console::error(&format!("error[{}]: {fault}\n", fault.kind().code()))
+                        console::report(&format!("error[{}]: {fault}\n", fault.kind().code()))
                     };
                     world.load_level(path).inspect_err(report).is_ok()
                 }
@@ -140,19 +149,17 @@ fn report(heading: &str, changes: &Changes) {
     let shown = changes.to_string();
     let lines: String =
         shown.lines().filter(|line| !line.contains(SPAWNED)).map(|line| format!("  {line}\n")).collect();
-    console::error(&format!("{heading}{}\n{lines}", if lines.is_empty() { "" } else { ":" }));
+    console::report(&format!("{heading}{}\n{lines}", if lines.is_empty() { "" } else { ":" }));
 }
 
 fn restore(world: &mut World, snapshot: &Snapshot) -> Result<Changes, Failure> {
-    world.restore(snapshot).map_err(|error| {
-        console::error(&format!("error: the saved world can't be loaded: {error}\n"));
-        Failure::Script
-    })
+    world.restore(snapshot).map_err(|error| Failure::reported(format!("the saved world can't be loaded: {error}")))
 }
 
 impl Driver {
     pub fn new(mut arguments: Arguments) -> Result<Driver, Failure> {
         arguments.log.apply();
+        arguments.file = script_to_run(&arguments.file);
         let mut workspace = Workspace::load_one(&arguments.file)?;
         let watch = arguments.watch.then(|| Watch::new(&arguments.file, &workspace)).transpose()?;
         arguments.deliveries.sort_by_key(|(frame, _)| *frame);
@@ -180,11 +187,11 @@ impl Driver {
         let is_main = matches!(script.launch.start, Start::Main(_));
         if is_main && arguments.recordings.replay.is_none() {
             match (arguments.frames, arguments.dt) {
-                (Some(_), _) if !arguments.saves.is_given() => console::error(
+                (Some(_), _) if !arguments.saves.is_given() => console::report(
                     "note: `main` runs its own frames with `tick`, so --frames and --dt have no effect\n",
                 ),
                 (_, Some(_)) if saved.is_none() => {
-                    console::error("note: `main` runs its own frames with `tick`, so --dt has no effect\n")
+                    console::report("note: `main` runs its own frames with `tick`, so --dt has no effect\n")
                 }
                 _ => {}
             }
@@ -215,18 +222,23 @@ impl Driver {
         (goes_on && !world.has_quit()).then(|| world.next_replayed_step().or(self.arguments.dt).unwrap_or(1.0 / 60.0))
     }
 
+    /// The most frames that will run, if that is known.
+    pub fn most_frames(&self) -> Option<u64> {
+        self.arguments.frames
+    }
+
     /// Runs to the end, and then writes what was asked for.
     pub fn run(&mut self) -> Outcome {
         let outcome = self.run_frames().and(self.tape.save(&self.world));
         if let Observer::Profiler(profiler) = &self.observer {
-            console::error(&profiler.profile().to_string());
+            console::report(&profiler.profile().to_string());
         }
         outcome.and(self.arguments.saves.write(&mut self.world))?;
         if self.world.fault_count() == 0 && !self.progress.has_failed { Ok(()) } else { Err(Failure::Script) }
     }
 
     fn run_frames(&mut self) -> Outcome {
-        let (mut frames_left, mut last_due, mut has_said_so) = (self.arguments.frames, Instant::now(), false);
+        let (mut frames_run, mut last_due, mut has_said_so) = (0, Instant::now(), false);
         while !saving::is_interrupted() {
             if self.watch.as_mut().is_some_and(Watch::has_settled) {
                 has_said_so &= !self.reload();
@@ -244,12 +256,12 @@ impl Driver {
                 continue;
             }
             let seconds = match self.next_step() {
-                _ if frames_left == Some(0) => break,
+                _ if self.arguments.frames == Some(frames_run) => break,
                 Some(seconds) => seconds,
                 None if self.watch.is_none() || matches!(self.observer, Observer::Debugger(_)) => break,
                 None => {
                     if !std::mem::replace(&mut has_said_so, true) {
-                        console::error("the run has ended; the next save starts it afresh\n");
+                        console::report("the run has ended; the next save starts it afresh\n");
                     }
                     std::thread::sleep(NAP);
                     continue;
@@ -266,7 +278,8 @@ impl Driver {
                 last_due = if waited - step > LONGEST_LAG { Instant::now() } else { last_due + step };
             }
             if self.step(Some(seconds)) {
-                frames_left = frames_left.map(|left| left - 1);
+                frames_run += 1;
+                status::count(frames_run);
             }
             self.tape.save_if_due(&self.world)?;
         }
@@ -304,9 +317,9 @@ impl Driver {
         if let Err(failure) = &outcome {
             self.world.set_host(self.script.console());
             if let Failure::Usage(message) = failure {
-                console::error(&format!("error: {message}\n"));
+                console::error(message);
             }
-            console::error(if has_ended { "not started\n" } else { "not reloaded: the old scripts go on\n" });
+            console::report(if has_ended { "not started\n" } else { "not reloaded: the old scripts go on\n" });
         }
         self.watch.iter_mut().for_each(|watch| watch.has_failed = outcome.is_err());
         outcome.is_ok()
@@ -320,7 +333,7 @@ impl Driver {
 
     fn take_over(&mut self, program: &Arc<Program>) -> Result<Changes, Failure> {
         self.world.reload(program.clone()).map_err(|error| {
-            console::error(&format!("{error}\n"));
+            console::report(&format!("{error}\n"));
             Failure::Script
         })
     }
@@ -336,7 +349,7 @@ impl Driver {
             self.take_over(&self.script.launch.program.clone())?;
             restore(&mut self.world, self.saved.as_ref().unwrap_or(&empty))?;
         }
-        console::error("started afresh\n");
+        console::report("started afresh\n");
         self.progress = if self.saved.is_some() { Progress::of(&mut self.world) } else { Progress::default() };
         Ok(())
     }

@@ -7,13 +7,14 @@ use versa_runtime::recording::Cue;
 use versa_runtime::{Recording, World};
 
 use super::Arguments;
-use crate::{Failure, Outcome, console, output};
+use crate::{Failure, Outcome, files};
 
 /// A run may be killed, which loses no more than this of its recording.
 const SAVE_EVERY: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 #[group(id = "recordings")]
+#[command(next_help_heading = "Saving and replaying")]
 pub struct Options {
     /// Write all that decides this run to a file, for --replay
     #[arg(long, value_name = "FILE")]
@@ -84,7 +85,7 @@ impl Tape {
         let mut whole = Recording { seed: own.seed, step: own.step, frames: own.frames, ..written.options.clone() };
         whole.cues.extend_from_slice(&own.cues);
         whole.cues.sort_by_key(|(frame, _)| *frame);
-        output::replace(&written.path, whole.to_string().as_bytes())?;
+        files::replace(&written.path, whole.to_string().as_bytes())?;
         // However long the recording grows, saving it stays a small part of the run.
         written.next_save = Instant::now() + SAVE_EVERY.max(start.elapsed() * 20);
         Ok(())
@@ -92,12 +93,7 @@ impl Tape {
 }
 
 fn read(path: &Path) -> Result<Recording, Failure> {
-    let bytes =
-        std::fs::read(path).map_err(|error| Failure::Usage(format!("can't read `{}`: {error}", path.display())))?;
-    Recording::parse(&path.display().to_string(), bytes).map_err(|fault| {
-        console::error(&format!("error: {fault}\n"));
-        Failure::Script
-    })
+    Recording::parse(&path.display().to_string(), files::read(path)?).map_err(Failure::reported)
 }
 
 /// Refuses to record over anything but an old recording, so that a slip of the hand loses no work.

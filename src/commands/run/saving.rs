@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use versa_runtime::{Snapshot, World};
 
-use super::watch::is_source;
-use crate::{Failure, Outcome, console, output};
+use crate::workspace::is_source;
+use crate::{Failure, Outcome, files};
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args)]
 #[group(id = "saves")]
+#[command(next_help_heading = "Saving and replaying")]
 pub struct Options {
     /// Write the world to a file when the run ends: as JSON if its name ends in .json, and else in binary
     #[arg(long, value_name = "FILE")]
@@ -26,6 +27,7 @@ pub fn catch_interrupts() {
     // Without a handler the run works all the same, and only an interrupted one is lost.
     _ = ctrlc::set_handler(|| {
         if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+            crate::console::status::end();
             std::process::exit(130);
         }
     });
@@ -36,8 +38,7 @@ pub fn is_interrupted() -> bool {
 }
 
 fn refuse(path: &Path, what: &str, cause: impl std::fmt::Display) -> Failure {
-    console::error(&format!("error: can't {what} `{}`: {cause}\n", path.display()));
-    Failure::Script
+    Failure::reported(format!("can't {what} `{}`: {cause}", path.display()))
 }
 
 impl Options {
@@ -57,9 +58,7 @@ impl Options {
             problem.map_or(Ok(()), |it| Err(Failure::Usage(format!("can't save to `{}`: {it}", path.display()))))?;
         }
         let Some(path) = &self.load else { return Ok(None) };
-        let bytes =
-            std::fs::read(path).map_err(|error| Failure::Usage(format!("can't read `{}`: {error}", path.display())))?;
-        Snapshot::from_bytes(&bytes).map(Some).map_err(|fault| refuse(path, "load", fault))
+        Snapshot::from_bytes(&files::read(path)?).map(Some).map_err(|fault| refuse(path, "load", fault))
     }
 
     pub fn write(&self, world: &mut World) -> Outcome {
@@ -67,6 +66,6 @@ impl Options {
         let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
         let bytes =
             world.save().and_then(|it| if is_json { it.to_json().map(String::into_bytes) } else { Ok(it.to_bytes()) });
-        output::replace(path, &bytes.map_err(|fault| refuse(path, "write", fault))?)
+        files::replace(path, &bytes.map_err(|fault| refuse(path, "write", fault))?)
     }
 }

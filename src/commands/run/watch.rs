@@ -9,12 +9,11 @@ use std::time::{Duration, Instant};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
-use versa_lang::level::Kind;
-use versa_lang::project::EXTENSIONS;
+use versa_lang::config;
 use versa_lang::script::ItemKind;
 
 use crate::Failure;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, is_script, is_source};
 
 /// How long the files have to lie still.
 const QUIET: Duration = Duration::from_millis(120);
@@ -31,15 +30,6 @@ pub struct Watch {
     scripts: BTreeMap<PathBuf, bool>,
     being_written: BTreeSet<PathBuf>,
     last_change: Option<Instant>,
-}
-
-fn is_script(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|known| ending == *known))
-}
-
-pub fn is_source(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    is_script(path) || Kind::of(&name).is_some() || name == "versa.toml"
 }
 
 fn real_folder(file: &Path) -> Option<PathBuf> {
@@ -61,7 +51,7 @@ impl Watch {
 
     /// Watches the folders of the scripts, and those in which a missing import could turn up.
     pub fn follow(&mut self, workspace: &Workspace) {
-        let root = workspace.root().and_then(|root| real_folder(&root.join("versa.toml")));
+        let root = workspace.root().and_then(|root| real_folder(&root.join(config::FILE_NAME)));
         let mut folders = BTreeSet::from_iter(root.clone());
         for file in &workspace.project.files {
             let Some((folder, name)) = real_folder(&file.path).zip(file.path.file_name()) else { continue };

@@ -7,7 +7,8 @@ use versa_lang::diagnostic::{Diagnostic, Location};
 use versa_lang::source::SourceFile;
 use versa_runtime::{Fault, FaultReport, Host, Level, Trace, Warning};
 
-use crate::console::{self, Console};
+use crate::console;
+use crate::host::Console;
 
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -120,7 +121,7 @@ impl Host for EventHost {
     }
 
     fn warning(&mut self, warning: Warning) {
-        emit(Event::Output { level: "warning", category: "endless-cycle", text: &warning.message });
+        emit(Event::Output { level: "warning", category: Warning::CODE, text: &warning.message });
     }
 
     fn trace(&mut self, trace: Trace<'_>) {

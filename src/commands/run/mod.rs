@@ -8,12 +8,21 @@ use std::path::PathBuf;
 use versa_runtime::debug::Profiler;
 
 pub use self::driver::{Driver, Observer};
+use crate::console::status;
 use crate::{Failure, Outcome};
 
-/// Calls `main`, or else spawns a machine or loads a level and runs frames until it finishes
+/// Runs a script's `main`, or else its first machine, or a level
 #[derive(clap::Args)]
+#[command(after_help = super::examples(&[
+    ("versa run", "run the main.vs of this folder"),
+    ("versa run main.vs --machine Slime --frames 300 --send '10:Hit(3)' --trace", "try one machine, and see why it does what it does"),
+    ("versa run --machine Slime --frames 60 --set hp=50 --save slime.json", "save the world after a second"),
+    ("versa run --load slime.json --frames 60", "go on from there"),
+    ("versa run --watch", "reload at each save, until Ctrl-C"),
+]))]
 pub struct Arguments {
-    /// The script or level
+    /// The script or level; a folder stands for its main.vs
+    #[arg(default_value = ".")]
     file: PathBuf,
     /// Spawn this machine, in place of `main` or the first one
     #[arg(long, value_name = "NAME")]
@@ -43,13 +52,13 @@ pub struct Arguments {
     #[arg(long)]
     pub profile: bool,
     #[command(flatten)]
-    saves: saving::Options,
-    #[command(flatten)]
     log: crate::log::Options,
     #[command(flatten)]
-    execution: crate::execution::Options,
+    saves: saving::Options,
     #[command(flatten)]
     recordings: recording::Options,
+    #[command(flatten)]
+    execution: crate::execution::Options,
 }
 
 fn seconds(text: &str) -> Result<f64, String> {
@@ -72,7 +81,7 @@ fn delivery(text: &str) -> Result<(u64, String), String> {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    arguments.execution.apply();
+    status::show("compiling", None);
     let is_profiled = arguments.profile;
     let has_last_words = is_profiled || arguments.saves.save.is_some() || arguments.recordings.record.is_some();
     let mut driver = Driver::new(arguments)?;
@@ -83,6 +92,10 @@ pub fn run(arguments: Arguments) -> Outcome {
         let profiler = Profiler::attach(&mut driver.world).map_err(|error| Failure::Usage(error.to_string()))?;
         driver.observer = Observer::Profiler(profiler);
     }
+    status::show(
+        if driver.is_paced { "running until it ends, or until Ctrl-C" } else { "running" },
+        driver.most_frames(),
+    );
     let outcome = driver.run();
     // The process is about to end, so freeing a large world would be wasted time.
     std::mem::forget(driver);

@@ -7,14 +7,18 @@ use std::sync::Arc;
 use versa_runtime::Settings;
 
 use self::events::Events;
-use super::check::Format;
-use crate::console;
-use crate::launch::{new_world, new_world_with};
+use super::Format;
+use crate::console::{self, GREEN, RED, status};
+use crate::host::{Console, new_world};
 use crate::workspace::Workspace;
 use crate::{Failure, Outcome};
 
 /// Runs the `test` blocks, each in a new world
 #[derive(clap::Args)]
+#[command(after_help = super::examples(&[
+    ("versa test", "run every test in this folder and below"),
+    ("versa test main.vs --filter sleep --trace", "see step by step what some of them do"),
+]))]
 pub struct Arguments {
     /// Scripts, or folders to search for them
     #[arg(default_value = ".")]
@@ -47,13 +51,13 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    arguments.execution.apply();
+    status::show("compiling", None);
     arguments.log.apply();
     let (mut passed, mut failed, mut compiles) = (0, 0, true);
     let mut ran = HashSet::new();
     for workspace in Workspace::load_all_to_run(&arguments.paths)? {
         let project = &workspace.project;
-        let (program, diagnostics) = workspace.compile(&workspace.registry());
+        let (program, diagnostics) = workspace.compile(&workspace.registry(arguments.execution));
         let events = (arguments.format == Format::Json).then(|| Events::new(project.sources()));
         match &events {
             Some(events) => events.compile_errors(&diagnostics),
@@ -67,16 +71,17 @@ pub fn run(arguments: Arguments) -> Outcome {
         for &file in &workspace.entries {
             let tests = &program.checked().modules[file.0 as usize].tests;
             for (name, body) in tests.iter().filter(|(name, _)| arguments.selects(name)) {
+                status::show(format!("testing {}: {name}", project.source(file).name), None);
                 let mut world = match &events {
                     Some(events) => {
                         events.start(name, &program.checked()[*body].location);
-                        new_world_with(&program, settings, events.host())?
+                        new_world(&program, settings, events.host())?
                     }
-                    None => new_world(&program, settings, project)?,
+                    None => new_world(&program, settings, Console::new(project.sources()))?,
                 };
                 let succeeded = world.start(file).and_then(|()| world.run(*body)).is_ok() && world.fault_count() == 0;
                 *(if succeeded { &mut passed } else { &mut failed }) += 1;
-                let verdict = if succeeded { "ok  " } else { "FAIL" };
+                let verdict = if succeeded { console::styled("ok  ", GREEN) } else { console::styled("FAIL", RED) };
                 match &events {
                     Some(events) => events.end(succeeded),
                     None => console::line(&format!("{verdict} {}: {name}", project.source(file).name)),

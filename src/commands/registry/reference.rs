@@ -1,34 +1,7 @@
+//! The library's page of the manual, written from the registry.
+
 use versa_lang::schema::{CallForm, HostField, HostKind, HostType, Schema};
 use versa_lang::script::Name;
-use versa_runtime::Registry;
-
-use crate::{Outcome, console};
-
-/// Prints the standard library's registry file
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// What to print
-    #[arg(long, value_enum, default_value_t = Format::Json)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    /// As a game exports its own
-    Json,
-    /// The library's reference
-    Markdown,
-}
-
-pub fn run(arguments: Arguments) -> Outcome {
-    let registry = Registry::standard();
-    let text = match arguments.format {
-        Format::Json => registry.export(),
-        Format::Markdown => reference(registry.schema()),
-    };
-    console::line(text.trim_end());
-    Ok(())
-}
 
 const INTRODUCTION: &str = "\
 # Library
@@ -42,7 +15,7 @@ the type that it is called on: `[T].len()` is written `items.len()`. One marked 
 therefore be a `var`. Angles are in radians, and indices start at 0. Up is +y, and forward is -z.
 ";
 
-fn reference(schema: &Schema) -> String {
+pub fn page(schema: &Schema) -> String {
     let constants = schema.constants.iter().map(|it| (&it.category, format!("`{}: {}`", it.name, it.ty), &it.doc));
     let functions = schema.functions.iter().filter(|it| !matches!(it.form, CallForm::Conversion(_)));
     let functions =

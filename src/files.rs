@@ -1,9 +1,13 @@
-//! Writes a file whole or not at all.
+//! Reads a file, or writes one whole or not at all.
 
 use std::io::{self, Write};
 use std::path::Path;
 
 use crate::{Failure, Outcome};
+
+pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    std::fs::read(path).map_err(|error| Failure::unreadable(path.display(), error))
+}
 
 /// Writes beside the file and then renames, so that a failure leaves it as it was. A link and permissions are kept.
 pub fn replace(path: &Path, content: &[u8]) -> Outcome {

@@ -1,6 +1,7 @@
-//! Finds the scripts that a command was given, and the projects that they belong to.
+//! Loads, checks and compiles the scripts that a command was given, each with the project that it belongs to.
 
 mod levels;
+mod search;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -9,15 +10,18 @@ use versa_lang::check::{BodyId, Callee, Checked, Meaning};
 use versa_lang::config::{self, Config};
 use versa_lang::diagnostic::{Code, Diagnostic, Location};
 use versa_lang::level::Faults;
-use versa_lang::project::{Disk, EXTENSIONS, Project};
+use versa_lang::project::{Disk, Project};
 use versa_lang::schema::{NativeId, Schema};
 use versa_lang::source::FileId;
 use versa_lang::types::Step;
 use versa_runtime::registry::Levels;
 use versa_runtime::{Folder, Program, Registry};
 
-use self::levels::{LevelFile, kind_of};
-use crate::Failure;
+pub use self::search::{find_scripts, is_script, is_source, script_to_run};
+
+use self::levels::LevelFile;
+use self::search::{Script, find_files, folder_of, kind_of};
+use crate::{Failure, execution};
 
 /// The given scripts that share a `versa.toml`, or have none.
 pub struct Workspace {
@@ -33,49 +37,6 @@ pub struct Workspace {
     root: Option<PathBuf>,
     /// The `top` of each script that was given.
     tops: BTreeSet<PathBuf>,
-}
-
-/// A script that was named, or found in a folder that was.
-pub struct Script {
-    pub path: PathBuf,
-    /// Without a `versa.toml`, imports are sought in each folder from the script's up to this one.
-    top: PathBuf,
-}
-
-/// The scripts at `paths`, with each folder searched to any depth.
-pub fn find_scripts(paths: &[PathBuf]) -> Result<Vec<Script>, Failure> {
-    find_files(paths, false)
-}
-
-fn find_files(paths: &[PathBuf], with_levels: bool) -> Result<Vec<Script>, Failure> {
-    let unreadable = |path: &Path, error: &dyn std::fmt::Display| {
-        Failure::Usage(format!("can't read `{}`: {error}", path.display()))
-    };
-    let mut scripts = Vec::new();
-    for path in paths {
-        if !path.metadata().map_err(|error| unreadable(path, &error))?.is_dir() {
-            scripts.push(Script { path: path.clone(), top: folder_of(path).to_owned() });
-            continue;
-        }
-        let found = scripts.len();
-        let is_visible =
-            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible) {
-            let entry = entry.map_err(|error| unreadable(path, &error))?.into_path();
-            let is_script = entry.extension().is_some_and(|ending| EXTENSIONS.iter().any(|known| ending == *known));
-            if (is_script || with_levels && kind_of(&entry).is_some()) && entry.is_file() {
-                scripts.push(Script { path: entry, top: path.clone() });
-            }
-        }
-        if scripts.len() == found {
-            return Err(Failure::Usage(format!("there is no script in `{}`", path.display())));
-        }
-    }
-    Ok(scripts)
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().unwrap_or(Path::new(""))
 }
 
 impl Workspace {
@@ -145,11 +106,11 @@ impl Workspace {
     }
 
     /// The standard library, with the project's files to load assets from.
-    pub fn registry(&self) -> Registry {
+    pub fn registry(&self, execution: execution::Options) -> Registry {
         let mut registry = Registry::standard();
         let roots = self.levels.first().map_or_else(|| self.asset_roots(self.entries[0]), |level| level.roots.clone());
         registry.files(Folder::layered(roots));
-        crate::execution::configure(&mut registry);
+        execution.configure(&mut registry);
         registry
     }
 

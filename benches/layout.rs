@@ -3,10 +3,11 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use versa_lang::layout::{bodies, chart_view, flow_view};
-use versa_lang::lower::read_text;
+use versa_lang::layout::{chart_view, flow_view};
 use versa_lang::render::{pictures, render};
 use versa_lang::source::FileId;
+use versa_lang::text::read_text;
+use versa_lang::words::bodies;
 
 /// A loop, a branch and some arithmetic.
 const STATEMENTS: &str = "for i in 0..n {

@@ -11,6 +11,7 @@ use versa_lang::graph::FlowGraph;
 use versa_lang::project::Project;
 use versa_lang::script::{Item, ItemKind, Name};
 use versa_lang::source::FileId;
+use versa_lang::syntax::literal::quoted;
 use versa_lang::types::Type;
 use versa_runtime::Program;
 
@@ -76,7 +77,7 @@ impl Additions {
         let start = self.end + 1;
         self.arguments.push((start, argument.into()));
         self.end = start + declaration.len();
-        let (mut script, diagnostics) = versa_lang::lower::read_text(&(" ".repeat(start) + declaration), self.file);
+        let (mut script, diagnostics) = versa_lang::text::read_text(&(" ".repeat(start) + declaration), self.file);
         match script.items.pop() {
             Some(item) if script.items.is_empty() && diagnostics.is_empty() => Ok(item),
             _ => Err(Failure::Usage(match diagnostics.first() {
@@ -281,13 +282,6 @@ fn is_imported(checked: &Checked, ty: Type, file: FileId) -> bool {
         Machine(id) => checked[checked[id].root].location.file != file,
         _ => false,
     }
-}
-
-/// Text as a string literal.
-fn quoted(text: &str) -> String {
-    let mut literal = String::from('"');
-    versa_lang::syntax::literal::escape(text, &mut literal);
-    literal + "\""
 }
 
 fn explain(argument: &str, cause: &Diagnostic) -> String {

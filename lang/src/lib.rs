@@ -1,27 +1,45 @@
 //! The Versa language: its text, its graph and the checker. Nothing here runs a script.
+//!
+//! The modules stand in layers, and each uses only those of earlier layers.
 
 #![forbid(unsafe_code)]
 
-pub mod assets;
-pub mod check;
-pub mod color;
-pub mod config;
-pub mod diagnostic;
-pub mod file;
-pub mod graph;
-pub mod layout;
-pub mod level;
-pub mod lower;
-pub mod positions;
-pub mod print;
-pub mod project;
-pub mod raise;
-pub mod render;
-pub mod schema;
-pub mod script;
+mod ids;
 pub mod source;
+
+pub mod script;
+
+pub mod graph;
+pub mod schema;
+
+pub mod diagnostic;
+
+pub mod assets;
+pub mod color;
 pub mod syntax;
 pub mod types;
+
+pub mod lower;
+pub mod print;
+mod registry_file;
+pub mod words;
+
+pub mod positions;
+pub mod raise;
+
+pub mod text;
+
+pub mod file;
+
+pub mod project;
+
+pub mod check;
+
+pub mod config;
+pub mod layout;
+pub mod level;
+
+pub mod render;
 
 /// Runs one step of a recursive walk, on a new piece of stack if little is left.
 ///

@@ -3,13 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::file::{self, Form};
-use crate::graph::GraphScript;
+use crate::graph::{GraphItem, GraphScript};
 use crate::script::{self, ItemKind};
 use crate::source::{FileId, SourceFile, Span};
+use crate::text::read_text;
 
 /// The endings of script files, in the order in which an import tries them.
 pub const EXTENSIONS: &[&str] = &["vs", "vsg", "vsb"];
@@ -99,7 +100,7 @@ impl Project {
     /// Puts a text with the same imports in place of a file of any form, until that is read again.
     pub fn put_text(&mut self, file: FileId, text: String) {
         self.diagnostics.retain(|diagnostic| diagnostic.location.file != file);
-        let (script, diagnostics) = crate::lower::read_text(&text, file);
+        let (script, diagnostics) = read_text(&text, file);
         self.diagnostics.extend(diagnostics);
         let file = &mut self.files[file.0 as usize];
         (file.source, file.script) = (SourceFile::new(file.source.name.clone(), Some(text)).into(), script);
@@ -141,7 +142,7 @@ impl Project {
 
     /// Adds a file that is no script, such as a faulty `versa.toml`, so that its fault can be shown with the others.
     pub fn add_faulty(&mut self, path: &Path, source: SourceFile, fault: Diagnostic) {
-        let script = crate::lower::read_text("", fault.location.file).0;
+        let script = read_text("", fault.location.file).0;
         self.files.push(ProjectFile { path: path.to_owned(), source: source.into(), script, imports: Vec::new() });
         self.diagnostics.push(fault);
     }
@@ -201,7 +202,7 @@ impl Project {
             }
             (Ok(bytes), _) => match decode(bytes, id) {
                 Ok(text) => {
-                    let (script, diagnostics) = crate::lower::read_text(&text, id);
+                    let (script, diagnostics) = read_text(&text, id);
                     self.diagnostics.extend(diagnostics);
                     return (Some(text), script);
                 }
@@ -214,7 +215,47 @@ impl Project {
             }
         };
         self.diagnostics.push(fault);
-        (text, crate::lower::read_text("", id).0)
+        (text, read_text("", id).0)
+    }
+}
+
+// What an editor asks about the files.
+impl Project {
+    /// The declarations around a place in a text, outermost first.
+    pub fn items_around(&self, location: &Location) -> impl Iterator<Item = &GraphItem> {
+        let at = location.span.start;
+        let mut items = self.files.get(location.file.0 as usize).map(|file| &file.script.items[..]);
+        std::iter::from_fn(move || {
+            let before = items.map(|items| &items[..items.partition_point(|item| item.span.start <= at)])?;
+            let item = before.last().filter(|item| at < item.span.end)?;
+            items = Some(item.members());
+            Some(item)
+        })
+    }
+
+    /// The innermost declaration around a place in a text.
+    pub fn item_at(&self, location: &Location) -> Option<&GraphItem> {
+        self.items_around(location).last()
+    }
+
+    /// The other files that import `file`, directly or not. Only they can name what it declares.
+    pub fn dependents(&self, file: FileId) -> Vec<FileId> {
+        let mut importers = vec![Vec::new(); self.files.len()];
+        for (importer, id) in self.files.iter().zip((0..).map(FileId)) {
+            importer.imports.iter().flatten().for_each(|imported| importers[imported.0 as usize].push(id));
+        }
+        let (mut found, mut pending) = (FxHashSet::default(), vec![file]);
+        while let Some(next) = pending.pop() {
+            pending.extend(importers[next.0 as usize].iter().filter(|&&id| id != file && found.insert(id)));
+        }
+        let mut found: Vec<FileId> = found.into_iter().collect();
+        found.sort_unstable();
+        found
+    }
+
+    /// False only if `name` is surely not in the file. A name outside ASCII has several spellings.
+    pub fn may_mention(&self, file: FileId, name: &str) -> bool {
+        !name.is_ascii() || self.source(file).text.as_ref().is_none_or(|text| text.contains(name))
     }
 }
 

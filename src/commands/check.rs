@@ -2,12 +2,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
-use versa_lang::diagnostic::Diagnostic;
+use versa_lang::diagnostic::{Diagnostic, counted};
 use versa_lang::source::SourceFile;
 use versa_runtime::Registry;
 
 use super::Format;
-use crate::console::{self, counted, status};
+use crate::console::{self, status};
 use crate::workspace::Workspace;
 use crate::{Failure, Outcome};
 

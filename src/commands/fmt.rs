@@ -3,9 +3,9 @@ use std::path::{Path, PathBuf};
 
 use versa_lang::diagnostic::Diagnostic;
 use versa_lang::file::Form;
-use versa_lang::print;
 use versa_lang::project::decode;
 use versa_lang::source::{FileId, SourceFile};
+use versa_lang::text;
 
 use crate::workspace::find_scripts;
 use crate::{Failure, Outcome, console, files};
@@ -78,7 +78,7 @@ pub fn formatted(path: &Path) -> Result<Formatted, Failure> {
     };
     let mark = if bytes.starts_with("\u{FEFF}".as_bytes()) { "\u{FEFF}" } else { "" };
     let old = decode(bytes, FileId(0)).map_err(|fault| refuse(fault.readable, &[fault.diagnostic]))?;
-    match print::format(&old, FileId(0)) {
+    match text::format(&old, FileId(0)) {
         Ok(new) => Ok(Formatted { is_changed: new != old, new: [mark, &new].concat() }),
         Err(diagnostics) => Err(refuse(old, &diagnostics)),
     }

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use versa_lang::diagnostic::Code;
+use versa_lang::diagnostic::{Code, counted};
 use versa_lang::render::{self, Picture};
 use versa_runtime::Registry;
 
@@ -61,7 +61,7 @@ pub fn run(Arguments { file, output, only, list }: Arguments) -> Outcome {
     let (checked, diagnostics) = versa_lang::check::check(project, workspace.schema(&registry));
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     if errors > 0 {
-        let errors = console::counted(errors, "error");
+        let errors = counted(errors, "error");
         console::warning(format!("`versa check` finds {errors}, so some pins may be grey"));
     }
     let svg = render::render(&chosen, Some((workspace.schema(&registry), &checked)));

@@ -135,8 +135,3 @@ pub fn point_to_explanations(codes: impl IntoIterator<Item = &'static str>) {
         report(&format!("For more, run `versa explain {new}`.\n"));
     }
 }
-
-/// `1 error`, `2 errors`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

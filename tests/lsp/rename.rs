@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use versa_lang::positions::Position;
+use versa_lang::script::Position;
 use versa_lang::source::FileId;
 
 use crate::client::position;
@@ -108,14 +108,14 @@ fn stored_positions_are_kept_and_rewritten() {
     // What formatting gives when every node of a text has a place.
     let placed = |text: &str| {
         let mut x = 0;
-        let script = versa_lang::lower::read_text(text, FileId::default()).0.map_bodies(|mut graph, _| {
+        let script = versa_lang::text::read_text(text, FileId::default()).0.map_bodies(|mut graph, _| {
             for node in &mut Arc::make_mut(&mut graph).nodes {
                 x += 10;
                 node.position = Some(Position { x, y: 5 });
             }
             graph
         });
-        versa_lang::positions::keep_through_rename(&script, text.into())
+        versa_lang::text::keep_through_rename(&script, text.into())
     };
     assert!(placed(plain).contains("hp += 1 #"));
     for ending in ["\n", "\r\n"] {

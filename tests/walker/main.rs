@@ -11,9 +11,9 @@ use std::sync::{Arc, Mutex};
 
 use versa_lang::file::{self, Form};
 use versa_lang::graph::GraphScript;
-use versa_lang::lower::read_text;
 use versa_lang::project::Project;
 use versa_lang::source::FileId;
+use versa_lang::text::read_text;
 use versa_runtime::{Fault, FaultReport, Host, Level, Program, Registry, Settings, Warning, World};
 
 /// The body of `generated` is replaced. `roll` shows how often, and in what order, nodes are pulled; `more` ends loops.
@@ -67,7 +67,7 @@ fn a_graph_runs_as_its_text_does_and_as_the_walker_does() {
     for seed in first..first + cases {
         let graph = Arc::new(generate::graph(&mut fastrand::Rng::with_seed(seed)));
         let script = host.clone().map_bodies(|own, role| if role.owner == "generated" { graph.clone() } else { own });
-        let shown = || format!("seed {seed}\n{}", versa_lang::raise::to_text(&script).unwrap());
+        let shown = || format!("seed {seed}\n{}", versa_lang::text::to_text(&script).unwrap());
         let outcome = run(&script, "main.vsg", &registry);
         assert_eq!(outcome, run(&script, "main.vs", &registry), "graph and text differ: {}", shown());
         match outcome {

@@ -29,8 +29,7 @@ pub fn check_expression(
 ) -> Result<Expression, Box<Diagnostic>> {
     let parameters: String = bindings.iter().map(|binding| format!("{}: int, ", binding.name)).collect();
     let attempt = |body: String, result: Type| {
-        let (script, mut diagnostics) =
-            crate::lower::read_text(&format!("fn f({parameters}) {{{body}\n}}"), scope.file);
+        let (script, mut diagnostics) = crate::text::read_text(&format!("fn f({parameters}) {{{body}\n}}"), scope.file);
         let location = Location::new(scope.file, Span::default());
         let graph = match &script.items[..] {
             [item] if let (ItemKind::Function(function), []) = (&item.kind, &diagnostics[..]) => &function.body,

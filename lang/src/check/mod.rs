@@ -24,7 +24,7 @@ pub use session::Session;
 pub use typed::*;
 
 use self::declare::Depth;
-use crate::diagnostic::{Diagnostic, Location, NodeLocation};
+use crate::diagnostic::{Diagnostic, Location, NodeLocation, counted};
 use crate::graph::NodeId;
 use crate::project::Project;
 use crate::schema::Schema;
@@ -104,11 +104,6 @@ impl Checked {
         let node = Some(NodeLocation { graph, body: self.describe(body).into(), node, input });
         Location { file: self[body].scope.file, span, node }
     }
-}
-
-/// `1 argument`, `2 arguments`.
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// `` `a`, `b` and `c` ``, cut short if there are many.

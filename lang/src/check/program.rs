@@ -1,57 +1,19 @@
 //! What the checker finds out about a project's declarations.
 
-use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use super::{Argument, TypedGraph};
 use crate::diagnostic::Location;
 use crate::graph::FlowGraph;
+use crate::ids::{ids, tables};
 use crate::script::{History, Name, StateKind};
 use crate::source::FileId;
-use crate::types::{Enum, Field, Host, Record, Type, Types};
+pub use crate::types::{BodyId, EnumId, HostId, MachineId, RecordId};
+use crate::types::{Field, Record, Type, Types};
 
-macro_rules! ids {
-    ($($id:ident -> $owner:ident.$table:ident: $item:ty,)*) => {$(
-        #[doc = concat!("An index into [`", stringify!($owner), "::", stringify!($table), "`].")]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub struct $id(pub u32);
+ids!(VariableId, FunctionId, MessageId, StateId, MountId);
 
-        impl $id {
-            pub fn index(self) -> usize {
-                self.0 as usize
-            }
-
-            /// The id of each entry of the table.
-            pub fn all(owner: &$owner) -> impl DoubleEndedIterator<Item = $id> + use<> {
-                (0..owner.$table.len() as u32).map($id)
-            }
-
-            pub(crate) fn add(owner: &mut $owner, item: $item) -> $id {
-                owner.$table.push(item);
-                $id(owner.$table.len() as u32 - 1)
-            }
-        }
-
-        impl Index<$id> for $owner {
-            type Output = $item;
-
-            fn index(&self, id: $id) -> &$item {
-                &self.$table[id.index()]
-            }
-        }
-
-        impl IndexMut<$id> for $owner {
-            fn index_mut(&mut self, id: $id) -> &mut $item {
-                &mut self.$table[id.index()]
-            }
-        }
-    )*};
-}
-
-ids! {
-    RecordId -> Types.records: Record,
-    EnumId -> Types.enums: Enum,
-    HostId -> Types.hosts: Host,
+tables! {
     VariableId -> Checked.variables: Variable,
     FunctionId -> Checked.functions: Function,
     MessageId -> Checked.messages: Message,

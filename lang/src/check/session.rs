@@ -154,30 +154,8 @@ impl<'a> Session<'a> {
 
 fn has_field_node(items: &[GraphItem], names: &FxHashSet<Name>) -> bool {
     items.iter().any(|item| {
-        let mut kinds = crate::layout::graphs(&item.kind).flat_map(|graph| &graph.nodes).map(|node| &node.kind);
+        let mut kinds = crate::graph::graphs(&item.kind).flat_map(|graph| &graph.nodes).map(|node| &node.kind);
         kinds.any(|kind| matches!(kind, NodeKind::Field { field, .. } if names.contains(&field.name)))
-            || has_field_node(item.members().unwrap_or_default(), names)
+            || has_field_node(item.members(), names)
     })
-}
-
-impl Project {
-    /// The other files that import `file`, directly or not. Only they can name what it declares.
-    pub fn dependents(&self, file: FileId) -> Vec<FileId> {
-        let mut importers = vec![Vec::new(); self.files.len()];
-        for (importer, id) in self.files.iter().zip((0..).map(FileId)) {
-            importer.imports.iter().flatten().for_each(|imported| importers[imported.0 as usize].push(id));
-        }
-        let (mut found, mut pending) = (FxHashSet::default(), vec![file]);
-        while let Some(next) = pending.pop() {
-            pending.extend(importers[next.0 as usize].iter().filter(|&&id| id != file && found.insert(id)));
-        }
-        let mut found: Vec<FileId> = found.into_iter().collect();
-        found.sort_unstable();
-        found
-    }
-
-    /// False only if `name` is surely not in the file. A name outside ASCII has several spellings.
-    pub fn may_mention(&self, file: FileId, name: &str) -> bool {
-        !name.is_ascii() || self.source(file).text.as_ref().is_none_or(|text| text.contains(name))
-    }
 }

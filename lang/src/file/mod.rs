@@ -9,8 +9,6 @@ mod validate;
 
 use std::path::Path;
 
-pub(crate) use terms::{comment_text, members};
-
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::graph::GraphScript;
 use crate::source::{FileId, Span};
@@ -89,7 +87,7 @@ pub fn read_binary(bytes: &[u8]) -> Result<GraphScript, Refusal> {
 /// A script with no error nodes, as a file. `None` if its text would be beyond the limits of text.
 pub fn write(script: &GraphScript, form: Form) -> Option<Vec<u8>> {
     match form {
-        Form::Text => crate::raise::to_text(script).map(String::into_bytes),
+        Form::Text => crate::text::to_text(script).map(String::into_bytes),
         Form::Json => Some(json::write(script)),
         Form::Binary => Some(binary::write(script)),
     }

@@ -1,13 +1,10 @@
 //! Names, paths, types and literals are stored as they are written, so that whatever loads can be written again.
 
-use std::cell::Cell;
-
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use smol_str::{SmolStr, format_smolstr};
-use unicode_normalization::UnicodeNormalization;
+use smol_str::SmolStr;
 
-use crate::script::{Ident, Item, Literal, Path, TypeName, TypeNameKind};
+use crate::script::{Ident, Literal, Path, TypeName, TypeNameKind, normal_name};
 use crate::source::Span;
 use crate::syntax::{MAX_BRACKET_DEPTH, is_name, literal};
 
@@ -42,16 +39,10 @@ macro_rules! stored_as_text {
 stored_as_text!(Ident, "a name", |ident: &Ident| ident.name.clone(), ident);
 stored_as_text!(Path, "one or more names joined by dots", Path::to_string, path);
 stored_as_text!(TypeName, "a type", TypeName::to_string, |written| type_name(written, 0));
-stored_as_text!(Literal, "a literal", spelling, literal::parse);
-
-pub fn spelling(constant: &Literal) -> String {
-    let mut written = String::new();
-    literal::spell(constant, &mut written);
-    written
-}
+stored_as_text!(Literal, "a literal", literal::spelled, literal::parse);
 
 pub fn ident(written: &str) -> Option<Ident> {
-    let name: SmolStr = if written.is_ascii() { written.into() } else { written.nfc().collect() };
+    let name = normal_name(written);
     (name == "_" || is_name(&name)).then_some(Ident { name, span: Span::default() })
 }
 
@@ -83,30 +74,4 @@ fn type_name(written: &str, depth: usize) -> Option<TypeName> {
         TypeNameKind::Named(path(written)?)
     };
     Some(TypeName { kind, span: Span::default() })
-}
-
-/// A note's text, made into one comment if it isn't one.
-pub fn comment_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SmolStr, D::Error> {
-    let text = String::deserialize(deserializer)?;
-    let text = text.trim().replace("\r\n", "\n").replace('\r', "\n");
-    let is_block = text.strip_prefix("/*").is_some_and(|rest| rest.find("*/").map(|at| at + 2) == Some(rest.len()));
-    Ok(match text.contains('\n') {
-        _ if is_block => text.into(),
-        false if text.starts_with("//") => text.into(),
-        false => format!("// {text}").trim_end().into(),
-        true => format_smolstr!("/* {} */", text.replace("*/", "* /")),
-    })
-}
-
-/// A state's members. States are all that nests in a graph file, so this is where its depth is limited.
-pub fn members<'de, D: Deserializer<'de>, B: Deserialize<'de>>(deserializer: D) -> Result<Vec<Item<B>>, D::Error> {
-    thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
-    let depth = DEPTH.get();
-    if depth >= MAX_BRACKET_DEPTH {
-        return Err(D::Error::custom(format!("states are nested more than {MAX_BRACKET_DEPTH} deep")));
-    }
-    DEPTH.set(depth + 1);
-    let members = crate::with_stack(|| Vec::deserialize(deserializer));
-    DEPTH.set(depth);
-    members
 }

@@ -124,50 +124,6 @@ fn body(graph: &mut FlowGraph, role: BodyRole) -> Checked {
     Ok(())
 }
 
-/// Whether a kind is always executed or always pulled.
-pub fn is_executed(kind: &NodeKind) -> Option<bool> {
-    use NodeKind::*;
-    match kind {
-        Call { .. } | Method { .. } | Spawn { .. } => None,
-        Name(_) | This | Field { .. } | Index | Unary(_) | Binary(_) | Cast { .. } | Is { .. } => Some(false),
-        Select | List | Map | Text(_) | Relay { .. } => Some(false),
-        _ => Some(true),
-    }
-}
-
-const ANY: usize = usize::MAX;
-
-/// How many inputs a node of this kind has.
-pub fn input_count(kind: &NodeKind) -> RangeInclusive<usize> {
-    use NodeKind::*;
-    let count = match kind {
-        Local { ty } => return usize::from(ty.is_none())..=1,
-        Method { .. } | Spawn { on: true, .. } | Send { to: Receiver::Target, .. } => return 1..=ANY,
-        Return | Send { .. } | Custom(_) | Call { .. } | Spawn { .. } | Error | List | Map => return 0..=ANY,
-        Entry | Break | Continue | Pass | WaitFrame | WaitOn { .. } | Request { .. } | Name(_) | This => 0,
-        If | IfLet | ForEach | While | DoWhile | Wait { .. } | WaitUntil => 1,
-        Field { .. } | Unary(_) | Cast { .. } | Is { .. } | Relay { .. } => 1,
-        Set { .. } | ForRange { .. } | During | Index | Binary(_) => 2,
-        Select => 3,
-        Match { arms, .. } => 1 + arms.iter().map(|&cases| cases as usize).sum::<usize>(),
-        Text(parts) => parts.iter().filter(|part| matches!(part, TextPart::Hole { .. })).count(),
-    };
-    count..=count
-}
-
-/// How many outputs a node of this kind lists.
-pub fn output_count(kind: &NodeKind, executed: bool) -> RangeInclusive<usize> {
-    use NodeKind::*;
-    match kind {
-        _ if !executed => 0..=1,
-        Local { .. } | IfLet | ForRange { .. } | During => 1..=1,
-        ForEach => 1..=2,
-        Custom(custom) => custom.outputs.len()..=custom.outputs.len(),
-        Entry | WaitOn { .. } | Call { .. } | Method { .. } | Spawn { .. } => 0..=ANY,
-        _ => 0..=0,
-    }
-}
-
 fn has_pins(what: &str, count: usize, allowed: RangeInclusive<usize>) -> Checked {
     require(allowed.contains(&count), || match count < *allowed.start() {
         true => format!("has {count} {what}, and its kind has at least {}", allowed.start()),
@@ -178,10 +134,10 @@ fn has_pins(what: &str, count: usize, allowed: RangeInclusive<usize>) -> Checked
 fn shape(node: &mut Node) -> Checked {
     details(&mut node.kind, node.inputs.len())?;
     let Node { kind, executed, inputs, outputs, exits, notes, .. } = node;
-    require(is_executed(kind).is_none_or(|always| always == *executed), || "has the wrong `executed`".into())?;
+    require(kind.is_executed().is_none_or(|always| always == *executed), || "has the wrong `executed`".into())?;
     let exit_count = if *executed { kind.exit_count() } else { 0 };
-    has_pins("inputs", inputs.len(), input_count(kind))?;
-    has_pins("outputs", outputs.len(), output_count(kind, *executed))?;
+    has_pins("inputs", inputs.len(), kind.input_count())?;
+    has_pins("outputs", outputs.len(), kind.output_count(*executed))?;
     has_pins("exits", exits.len(), exit_count..=exit_count)?;
 
     let changeable = outputs.iter().filter(|output| output.changeable).count();
@@ -260,7 +216,7 @@ fn links(graph: &FlowGraph, node: &Node) -> Checked {
             require(is_named, || "reads a parameter or binding that has no name of its own".into())?;
         }
     }
-    for &to in node.exits.iter().flat_map(|exit| &exit.links) {
+    for to in node.successors() {
         let can_start = to != graph.entry && graph.nodes.get(to.index()).is_some_and(|to| to.executed);
         require(can_start, || "has a link to a node with no execution input".into())?;
     }

@@ -1,5 +1,7 @@
 //! The kinds of node, and the pins that each has.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
@@ -159,7 +161,52 @@ pub enum TextPart {
     Hole { decimals: Option<u8> },
 }
 
+/// As the end of a range of counts: no limit.
+const ANY: usize = usize::MAX;
+
 impl NodeKind {
+    /// Whether it is executed or pulled, unless it may be either.
+    pub fn is_executed(&self) -> Option<bool> {
+        use NodeKind::*;
+        match self {
+            Call { .. } | Method { .. } | Spawn { .. } => None,
+            Name(_) | This | Field { .. } | Index | Unary(_) | Binary(_) | Cast { .. } | Is { .. } => Some(false),
+            Select | List | Map | Text(_) | Relay { .. } => Some(false),
+            _ => Some(true),
+        }
+    }
+
+    /// How many inputs a node of this kind has.
+    pub fn input_count(&self) -> RangeInclusive<usize> {
+        use NodeKind::*;
+        let count = match self {
+            Local { ty } => return usize::from(ty.is_none())..=1,
+            Method { .. } | Spawn { on: true, .. } | Send { to: Receiver::Target, .. } => return 1..=ANY,
+            Return | Send { .. } | Custom(_) | Call { .. } | Spawn { .. } | Error | List | Map => return 0..=ANY,
+            Entry | Break | Continue | Pass | WaitFrame | WaitOn { .. } | Request { .. } | Name(_) | This => 0,
+            If | IfLet | ForEach | While | DoWhile | Wait { .. } | WaitUntil => 1,
+            Field { .. } | Unary(_) | Cast { .. } | Is { .. } | Relay { .. } => 1,
+            Set { .. } | ForRange { .. } | During | Index | Binary(_) => 2,
+            Select => 3,
+            Match { arms, .. } => 1 + arms.iter().map(|&cases| cases as usize).sum::<usize>(),
+            Text(parts) => parts.iter().filter(|part| matches!(part, TextPart::Hole { .. })).count(),
+        };
+        count..=count
+    }
+
+    /// How many outputs a node of this kind lists.
+    pub fn output_count(&self, executed: bool) -> RangeInclusive<usize> {
+        use NodeKind::*;
+        match self {
+            _ if !executed => 0..=1,
+            Local { .. } | IfLet | ForRange { .. } | During => 1..=1,
+            ForEach => 1..=2,
+            Custom(custom) => custom.outputs.len()..=custom.outputs.len(),
+            Entry | WaitOn { .. } | Call { .. } | Method { .. } | Spawn { .. } => 0..=ANY,
+            _ => 0..=0,
+        }
+    }
+
     /// Whether it may be either executed or pulled.
     pub fn is_call(&self) -> bool {
         matches!(self, NodeKind::Call { .. } | NodeKind::Method { .. } | NodeKind::Spawn { .. })

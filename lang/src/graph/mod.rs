@@ -4,20 +4,25 @@
 //! leaves. Whoever builds a graph guarantees that it is well formed: every link ends at a pin that exists, and every
 //! node has the pins that its [`NodeKind`] lists. Anything else may be wrong, and is the checker's to report.
 
+mod bodies;
+mod dominators;
 mod kind;
 mod outline;
 mod pins;
+mod walk;
 
-use serde::{Deserialize, Serialize};
 use std::ops::Index;
 use std::sync::Arc;
 
+pub use bodies::*;
+pub(crate) use dominators::Dominators;
 pub use kind::*;
 pub use outline::*;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+pub use walk::*;
 
-use crate::positions::Position;
-use crate::script::{Comment, Ident, Literal, Name, Notes, Script};
+use crate::script::{Comment, Ident, Literal, Name, Notes, Position, Script};
 use crate::source::Span;
 
 /// A script whose bodies are graphs.

@@ -39,8 +39,8 @@ impl Point {
     }
 }
 
-impl From<crate::positions::Position> for Point {
-    fn from(position: crate::positions::Position) -> Point {
+impl From<crate::script::Position> for Point {
+    fn from(position: crate::script::Position) -> Point {
         point(position.x.into(), position.y.into())
     }
 }

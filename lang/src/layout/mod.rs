@@ -3,13 +3,10 @@
 //! Nothing here knows of SVG, so an editor can draw the same boxes. Sizes assume a monospaced font of [`FONT_SIZE`].
 //! The same graph always gives the same layout, and no walk recurses along a chain.
 
-mod bodies;
 mod chart;
 mod flow;
 mod geometry;
-pub mod words;
 
-pub use bodies::*;
 pub use chart::*;
 pub use flow::*;
 pub use geometry::*;

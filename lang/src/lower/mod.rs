@@ -15,17 +15,7 @@ use crate::diagnostic::{Code, Diagnostic, Location, nearest};
 use crate::graph::{FlowGraph, GraphScript, Input, Mark, Node, NodeId, NodeKind, Output, OutputId};
 use crate::script::{BodyRole, Comment, Name};
 use crate::source::{FileId, Span};
-use crate::syntax::{self, Body, SyntaxScript};
-
-/// Parses and lowers a file. The graph is complete even if there are diagnostics, with error nodes where they are.
-pub fn read_text(text: &str, file: FileId) -> (GraphScript, Vec<Diagnostic>) {
-    let syntax::Parsed { script, mut diagnostics, positions } = syntax::parse(text, file);
-    let (mut script, found) = lower(script, file);
-    positions.place(&mut script);
-    diagnostics.extend(found);
-    diagnostics.sort_by_key(|diagnostic| diagnostic.location.span.start);
-    (script, diagnostics)
-}
+use crate::syntax::{Body, SyntaxScript};
 
 pub fn lower(script: SyntaxScript, file: FileId) -> (GraphScript, Vec<Diagnostic>) {
     let mut lowering = Lowering::new(file);

@@ -7,10 +7,10 @@ use std::fmt::{self, Write};
 
 use rustc_hash::FxHashMap;
 
-use super::{is_owner, members};
-use crate::graph::{FlowGraph, GraphItem, Node, NodeId, NodeKind, Source, TextPart};
-use crate::layout::{bodies, execution_order, use_counts, words};
+use crate::graph::{FlowGraph, GraphItem, Node, NodeId, NodeKind, Source, TextPart, execution_order, use_counts};
 use crate::script::{Constant, ItemKind, Literal};
+use crate::words;
+use crate::words::bodies;
 
 const SUMMARY_COLUMNS: usize = 56;
 const DIGITS: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
@@ -106,7 +106,7 @@ pub fn kind_mark(node: &Node) -> Mark<2> {
 /// The bodies whose positions an owner keeps, with their captions and the kinds of their declarations.
 pub fn owned_bodies(owner: &GraphItem) -> Vec<(String, &'static str, &FlowGraph)> {
     let mut found = Vec::new();
-    for item in [owner].into_iter().chain(members(owner).iter().filter(|member| !is_owner(member))) {
+    for item in [owner].into_iter().chain(owner.members().iter().filter(|member| !member.is_container())) {
         let kind = match &item.kind {
             ItemKind::Handler(_) => "handler",
             ItemKind::Transition(_) => "transition",

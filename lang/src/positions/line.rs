@@ -8,8 +8,8 @@
 
 use std::fmt;
 
-use super::Position;
 use super::anchors::{Key, Mark};
+use crate::script::Position;
 
 /// Starts a line inside its owner's braces.
 pub const INSIDE: &str = "//@ ";

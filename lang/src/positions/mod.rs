@@ -8,47 +8,19 @@ mod anchors;
 mod line;
 mod matching;
 mod read;
-mod renamed;
-mod twins;
 mod write;
 
-pub use read::{StoredLines, members_mut};
-pub use renamed::keep_through_rename;
-use serde::{Deserialize, Serialize};
-pub(crate) use twins::write_raised_positions;
-use write::has_positions;
+pub use read::StoredLines;
 pub use write::lines_of;
-pub(crate) use write::write_positions;
+pub(crate) use write::{has_positions, write_positions};
 
 use crate::graph::GraphItem;
-use crate::script::{Item, ItemKind};
-
-/// The top left corner of a box, in pixels. `y` grows downward.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Position {
-    pub x: i32,
-    pub y: i32,
-}
-
-/// What is declared inside a machine, behaviour or state.
-fn members<B>(item: &Item<B>) -> &[Item<B>] {
-    match &item.kind {
-        ItemKind::Machine(machine) | ItemKind::Behaviour(machine) => &machine.members,
-        ItemKind::State(state) => &state.members,
-        _ => &[],
-    }
-}
+use crate::script::ItemKind;
 
 /// The one word by which a line under an owner knows it.
 fn owner_name(owner: &GraphItem) -> String {
     match &owner.kind {
         ItemKind::Test(_) => "test".into(),
-        kind => crate::layout::head(kind).rsplit(' ').next().unwrap_or_default().into(),
+        kind => crate::words::head(kind).rsplit(' ').next().unwrap_or_default().into(),
     }
-}
-
-/// Whether a member keeps its own positions, instead of leaving them to the declaration around it.
-pub fn is_owner<B>(member: &Item<B>) -> bool {
-    matches!(member.kind, ItemKind::State(_) | ItemKind::Machine(_) | ItemKind::Behaviour(_))
 }

@@ -8,10 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::anchors::{Key, Trees, anchors, kind_mark, owned_bodies};
 use super::line::{INSIDE, Line, NodeAddress, UNDER};
-use super::{Position, is_owner, matching, members, owner_name};
-use crate::graph::{GraphItem, GraphScript, NodeId};
-use crate::layout::bodies_mut;
-use crate::script::ItemKind;
+use super::{matching, owner_name};
+use crate::graph::{GraphItem, GraphScript, NodeId, bodies_mut};
+use crate::script::{ItemKind, Position};
 use crate::source::Span;
 
 /// The position lines of one text.
@@ -66,7 +65,7 @@ impl StoredLines {
             let (mut path, siblings) = surroundings(&script.items, *at);
             if let Some(name) = owner {
                 let is_top = path.is_empty();
-                let owners = |index: &usize| is_top || is_owner(&siblings[*index]);
+                let owners = |index: &usize| is_top || siblings[*index].is_container();
                 let next = siblings.partition_point(|item| item.span.end <= *at);
                 let mut nearest_first = (0..next).rev().chain(next..siblings.len()).filter(owners);
                 let Some(named) = nearest_first.find(|&index| owner_name(&siblings[index]) == *name) else {
@@ -92,7 +91,7 @@ impl StoredLines {
         for (path, lines) in self.by_owner(script) {
             let lines: Vec<&Line> = lines.into_iter().map(|stored| &stored.line).collect();
             let Some((&first, rest)) = path.split_first() else { continue };
-            let owner = rest.iter().fold(&mut script.items[first], |item, &member| &mut members_mut(item)[member]);
+            let owner = rest.iter().fold(&mut script.items[first], |item, &member| &mut item.members_mut()[member]);
             if let ItemKind::State(state) = &mut owner.kind {
                 state.position = lines.iter().rfind(|line| line.node.is_none()).map(|line| line.position);
             }
@@ -108,8 +107,8 @@ fn surroundings(mut items: &[GraphItem], at: u32) -> (Vec<usize>, &[GraphItem]) 
     let mut path = Vec::new();
     loop {
         let index = items.partition_point(|item| item.span.end <= at);
-        match items.get(index).filter(|item| item.span.start <= at && (path.is_empty() || is_owner(item))) {
-            Some(item) => items = members(item),
+        match items.get(index).filter(|item| item.span.start <= at && (path.is_empty() || item.is_container())) {
+            Some(item) => items = item.members(),
             None => return (path, items),
         }
         path.push(index);
@@ -151,17 +150,9 @@ fn place_nodes(owner: &mut GraphItem, placed: &[(usize, NodeId, Position)]) {
         }
         bodies.len()
     };
-    let members = members_mut(owner).iter_mut().filter(|member| !is_owner(member));
+    let members = owner.members_mut().iter_mut().filter(|member| !member.is_container());
     let mut bodies: Vec<_> = members.flat_map(|member| bodies_mut(&mut member.kind)).collect();
     for &(body, node, position) in placed.iter().filter(|(body, ..)| *body >= own) {
         Arc::make_mut(bodies[body - own]).nodes[node.index()].position = Some(position);
-    }
-}
-
-pub fn members_mut(item: &mut GraphItem) -> &mut [GraphItem] {
-    match &mut item.kind {
-        ItemKind::Machine(machine) | ItemKind::Behaviour(machine) => &mut machine.members,
-        ItemKind::State(state) => &mut state.members,
-        _ => &mut [],
     }
 }

@@ -2,7 +2,7 @@
 
 use super::anchors::{Trees, anchors, kind_mark, owned_bodies};
 use super::line::{INSIDE, Line, NodeAddress, UNDER};
-use super::{is_owner, members, owner_name};
+use super::owner_name;
 use crate::graph::{GraphItem, GraphScript};
 use crate::script::{Item, ItemKind};
 use crate::source::{FileId, Span};
@@ -14,13 +14,13 @@ const INDENT: &str = "    ";
 pub fn has_positions(script: &GraphScript) -> bool {
     let mut items: Vec<&GraphItem> = script.items.iter().collect();
     while let Some(item) = items.pop() {
-        let bodies = crate::layout::graphs(&item.kind);
+        let bodies = crate::graph::graphs(&item.kind);
         if matches!(&item.kind, ItemKind::State(state) if state.position.is_some())
             || bodies.flat_map(|graph| &graph.nodes).any(|node| node.position.is_some())
         {
             return true;
         }
-        items.extend(members(item));
+        items.extend(item.members());
     }
     false
 }
@@ -30,12 +30,12 @@ pub fn write_positions(text: String, script: &GraphScript) -> String {
     if !has_positions(script) {
         return text;
     }
-    let printed = syntax::parse(&text, FileId::default()).script;
+    let printed = syntax::parse(&text, FileId::default(), |text, _| text.into()).0;
     let mut owners: Vec<(&GraphItem, &Item<Body>)> = script.items.iter().zip(&printed.items).collect();
     let mut blocks = Vec::new();
     while let Some((owner, printed)) = owners.pop() {
         blocks.extend(block(&text, owner, printed.span, INDENT));
-        owners.extend(members(owner).iter().zip(members(printed)).filter(|(member, _)| is_owner(member)));
+        owners.extend(owner.members().iter().zip(printed.members()).filter(|(member, _)| member.is_container()));
     }
     blocks.sort_by_key(|&(at, _)| at);
 
@@ -84,7 +84,7 @@ fn block(text: &str, owner: &GraphItem, span: Span, step: &str) -> Option<(usize
     let indent = &first_line[..first_line.len() - first_line.trim_start_matches([' ', '\t']).len()];
     let (last_line, end) = (line_start(span.end as usize), span.end as usize);
     let written = |start: String| lines.iter().map(|line| format!("{start}{line}\n")).collect::<String>();
-    if text[last_line..end].trim_start() == "}" && !members(owner).last().is_some_and(is_owner) {
+    if text[last_line..end].trim_start() == "}" && !owner.members().last().is_some_and(GraphItem::is_container) {
         return Some((last_line, written(format!("{indent}{step}{INSIDE}"))));
     }
     let under = written(format!("{indent}{UNDER}{} ", owner_name(owner)));

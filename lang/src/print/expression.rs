@@ -132,11 +132,7 @@ impl<'a> Printer<'a> {
 
     pub(super) fn unparenthesized(self, value: &'a Expr) -> Doc<'a> {
         match &value.kind {
-            ExprKind::Constant(constant) => {
-                let mut text = String::new();
-                literal::spell(constant, &mut text);
-                self.arena.text(text)
-            }
+            ExprKind::Constant(constant) => self.arena.text(literal::spelled(constant)),
             ExprKind::Missing => self.text("_"),
             ExprKind::Name(name, Lookup::Scope) => self.name(name),
             ExprKind::Name(name, Lookup::Body) => self.text("$") + self.name(name),

@@ -3,10 +3,10 @@
 use pretty::DocAllocator;
 
 use super::notes::Element;
-use super::statement::quoted;
 use super::{Doc, Printer};
 use crate::script::*;
 use crate::syntax::Body;
+use crate::syntax::literal::quoted;
 use crate::with_stack;
 
 fn has_no_block(member: &Item<Body>) -> bool {
@@ -43,12 +43,10 @@ impl<'a> Printer<'a> {
         match kind {
             ItemKind::Import(path) => self.text("import ") + self.shown(path),
             ItemKind::Variable(Variable { kind, name, ty, value }) => {
-                let keyword = match kind {
-                    VariableKind::Const => "const ",
-                    VariableKind::Var => "var ",
-                    VariableKind::Wire => "wire ",
-                };
-                self.declared(keyword, name) + self.annotation(ty.as_ref()) + self.clause(" = ", value)
+                self.text(kind.keyword())
+                    + self.declared(" ", name)
+                    + self.annotation(ty.as_ref())
+                    + self.clause(" = ", value)
             }
             ItemKind::Struct(record) => {
                 self.declared("struct ", &record.name)

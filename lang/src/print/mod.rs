@@ -9,11 +9,8 @@ mod statement;
 
 use pretty::{Arena, DocAllocator, DocBuilder};
 
-use crate::diagnostic::Diagnostic;
-use crate::lower;
 use crate::script::Name;
-use crate::source::FileId;
-use crate::syntax::{self, Block, Body, Expr, Parsed, SyntaxScript};
+use crate::syntax::{Block, Body, Expr, SyntaxScript};
 
 /// The column that lines stay within, where they can be broken.
 pub const WIDTH: usize = 100;
@@ -21,28 +18,6 @@ pub const WIDTH: usize = 100;
 pub const INDENT: isize = 4;
 
 type Doc<'a> = DocBuilder<'a, Arena<'a>>;
-
-/// Formats a file, keeping its line endings and its byte-order mark. A file with a syntax error is refused.
-pub fn format(text: &str, file: FileId) -> Result<String, Vec<Diagnostic>> {
-    let unmarked = text.strip_prefix('\u{FEFF}').unwrap_or(text);
-    let Parsed { script, mut diagnostics, positions } = syntax::parse(unmarked, file);
-    let printed = if diagnostics.is_empty() { print(&script) } else { String::new() };
-    let (mut graph, faults) = lower::lower(script, file);
-    diagnostics.extend(faults);
-    if !diagnostics.is_empty() {
-        diagnostics.sort_by_key(|diagnostic| diagnostic.location.span.start);
-        return Err(diagnostics);
-    }
-    positions.place(&mut graph);
-    Ok(in_the_manner_of(text, crate::positions::write_positions(printed, &graph)))
-}
-
-/// Gives printed text the byte-order mark and the line endings of `original`. Its first line decides.
-pub fn in_the_manner_of(original: &str, printed: String) -> String {
-    let is_crlf = original.find('\n').is_some_and(|end| original[..end].ends_with('\r'));
-    let printed = if is_crlf { printed.replace('\n', "\r\n") } else { printed };
-    if original.starts_with('\u{FEFF}') { format!("\u{FEFF}{printed}") } else { printed }
-}
 
 pub fn print(script: &SyntaxScript) -> String {
     let mut text = String::new();

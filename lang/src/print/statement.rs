@@ -5,7 +5,7 @@ use pretty::DocAllocator;
 use super::expression::{is_map, is_unadorned, starts_with};
 use super::{Doc, Printer};
 use crate::graph::{CustomNode, NodeKind, Output, Receiver};
-use crate::script::{Constant, History, Literal, Target, TypeName};
+use crate::script::{Target, TypeName};
 use crate::syntax::{Action, Block, Expr, ExprKind, Lookup, Precedence, Statement, StatementKind, literal};
 use crate::with_stack;
 
@@ -34,12 +34,6 @@ fn is_only(value: &Expr, word: &str) -> bool {
 /// Whether a statement that started with this would be taken for a block or an `if` statement.
 fn starts_badly(value: &Expr) -> bool {
     starts_with(value, |first| is_map(first) || matches!(first.operation(), Some(NodeKind::Select)))
-}
-
-pub(super) fn quoted(text: &str) -> String {
-    let mut quoted = String::new();
-    literal::spell(&Literal { value: Constant::String(text.into()), spelling: None }, &mut quoted);
-    quoted
 }
 
 impl<'a> Printer<'a> {
@@ -102,12 +96,7 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn target(self, target: &'a Target) -> Doc<'a> {
-        let history = match target.history {
-            History::None => "",
-            History::Shallow => " history",
-            History::Deep => " deep history",
-        };
-        self.text("-> ") + self.shown(&target.state) + history
+        self.text("-> ") + self.shown(target)
     }
 
     /// The dots of a range. After a type such as `int?` they need a space, not to be read as `?.`.
@@ -201,7 +190,8 @@ impl<'a> Printer<'a> {
     }
 
     fn custom_node(self, action: &'a Action, custom: &'a CustomNode) -> Doc<'a> {
-        let mut doc = self.text("node ") + quoted(&custom.kind) + self.arguments("(", &action.inputs, ")", true);
+        let mut doc =
+            self.text("node ") + literal::quoted(&custom.kind) + self.arguments("(", &action.inputs, ")", true);
         if !action.outputs.is_empty() {
             let results = custom.outputs.iter().zip(&action.outputs);
             let results = results.map(|(pin, local)| self.name(&pin.name) + ": " + self.output(local));

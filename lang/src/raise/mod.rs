@@ -4,10 +4,10 @@
 //! the same links. Otherwise a new one is worked out from the links, which takes from the old what still applies.
 
 mod dead_code;
-mod dominators;
 mod expression;
 mod habits;
 mod names;
+mod placement;
 mod structure;
 mod wires;
 mod write;
@@ -16,20 +16,9 @@ use std::sync::Arc;
 
 use crate::graph::{FlowGraph, GraphScript, Mark, Node, NodeId, NodeKind};
 use crate::lower::lower_body;
-use crate::print::print;
 use crate::script::{BodyRole, Comment};
 use crate::source::FileId;
-use crate::syntax::{self, Action, Block, Body, Statement, StatementKind, SyntaxScript};
-
-/// The text of a script that has no error nodes, unless it would be beyond the limits of text.
-pub fn to_text(script: &GraphScript) -> Option<String> {
-    let text = |script: &GraphScript| {
-        let text = Some(print(&raise(script))).filter(|text| !syntax::exceeds_limits(text))?;
-        Some(crate::positions::write_raised_positions(text, script))
-    };
-    // An edit has nested an expression deeper than text may be. Without hints, deep ones are split into wires.
-    text(script).or_else(|| text(&without_hints(script)))
-}
+use crate::syntax::{Action, Block, Body, Statement, StatementKind, SyntaxScript};
 
 pub fn without_hints(script: &GraphScript) -> GraphScript {
     script.clone().map_bodies(|graph, _| Arc::new(graph.without_hints()))
@@ -70,8 +59,7 @@ pub fn raise_body(graph: &FlowGraph, role: BodyRole) -> Raised {
 /// For each node of `graph`, its twin in `lowered`: what the body that was raised with this outline lowers to.
 pub fn twins(graph: &FlowGraph, outline: &[Mark], lowered: &FlowGraph) -> Vec<Option<NodeId>> {
     fn neighbours(node: &Node) -> impl Iterator<Item = NodeId> {
-        let sources = node.inputs.iter().filter_map(|input| input.link()).map(|link| link.node);
-        sources.chain(node.exits.iter().flat_map(|exit| exit.links.iter().copied()))
+        node.sources().chain(node.successors())
     }
     // The outlines pair up the statements, wires and loose expressions, and their links lead to the rest.
     let listed = outline.iter().filter_map(Mark::node).zip(lowered.outline.iter().filter_map(Mark::node));

@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::format_smolstr;
 
 use super::Plan;
-use super::dominators::Dominators;
 use super::habits::{BlockId, Habits, notes_in_order};
+use super::placement::Placement;
 use super::wires::Wires;
 use crate::graph::{FlowGraph, Mark, NodeId, NodeKind};
 use crate::script::Name;
@@ -72,7 +72,7 @@ pub fn plan(graph: &FlowGraph) -> Plan {
 }
 
 fn plan_with(graph: &FlowGraph, habits: Habits) -> Plan {
-    let tree = Dominators::new(graph, &habits.after);
+    let tree = Placement::new(graph, &habits.after);
     let mut planner = Planner {
         graph,
         tree: &tree,
@@ -101,7 +101,7 @@ fn plan_with(graph: &FlowGraph, habits: Habits) -> Plan {
 
 struct Planner<'g> {
     graph: &'g FlowGraph,
-    tree: &'g Dominators,
+    tree: &'g Placement,
     habits: Habits,
     draft: Draft,
     block: usize,

@@ -16,12 +16,7 @@ pub struct Wires {
 }
 
 fn feeders(graph: &FlowGraph, node: NodeId) -> impl DoubleEndedIterator<Item = NodeId> {
-    graph[node]
-        .inputs
-        .iter()
-        .filter_map(|input| input.link())
-        .map(|link| link.node)
-        .filter(|&from| !graph[from].executed)
+    graph[node].sources().filter(|&from| !graph[from].executed)
 }
 
 impl Wires {

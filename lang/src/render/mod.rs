@@ -12,9 +12,11 @@ use rustc_hash::FxHashMap;
 
 use crate::check::{Checked, TypedGraph};
 use crate::graph::{FlowGraph, GraphItem, GraphScript, NodeKind};
-use crate::layout::{ChartView, FlowView, Typing, bodies, chart_view, flow_view, words};
+use crate::layout::{ChartView, FlowView, Typing, chart_view, flow_view};
 use crate::schema::Schema;
 use crate::script::ItemKind;
+use crate::words;
+use crate::words::bodies;
 
 /// One thing in a file that can be drawn.
 pub struct Picture<'a> {

@@ -1,6 +1,5 @@
 //! The registry as plain data: everything the checker and the editor know about the library and the host.
 
-mod file;
 mod host;
 
 use std::fmt;
@@ -9,7 +8,6 @@ pub use host::*;
 use serde::{Deserialize, Serialize};
 
 use crate::script::Name;
-use crate::types::Grade;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Schema {
@@ -47,6 +45,15 @@ pub enum CallForm {
     Node,
     /// An entry of the table of conversions, from its parameter to its result.
     Conversion(Grade),
+}
+
+/// How much can go wrong in a conversion, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Grade {
+    Safe,
+    Lossy,
+    Fallible,
 }
 
 /// What a call may do besides giving its result.

@@ -1,9 +1,14 @@
 //! The declarations that make up a state machine.
 
-use serde::{Deserialize, Serialize};
+use std::cell::Cell;
 
-use super::{Ident, Item, Notes, Parameter, Path};
-use crate::positions::Position;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::{Ident, Item, Notes, Parameter, Path, Position};
+
+/// How deep states may nest. It keeps every walk over declarations shallow.
+pub const MAX_NESTING: usize = 200;
 
 /// A `machine` or a `behaviour`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -13,11 +18,7 @@ pub struct Machine<B> {
     pub name: Ident,
     #[serde(default = "Vec::<Parameter<B>>::new")]
     pub parameters: Vec<Parameter<B>>,
-    #[serde(
-        default = "Vec::<Item<B>>::new",
-        deserialize_with = "crate::file::members",
-        bound(deserialize = "B: Deserialize<'de>")
-    )]
+    #[serde(default = "Vec::<Item<B>>::new", deserialize_with = "members", bound(deserialize = "B: Deserialize<'de>"))]
     pub members: Vec<Item<B>>,
     /// The comments after the last member.
     #[serde(default)]
@@ -34,11 +35,7 @@ pub struct State<B> {
     pub kind: StateKind,
     /// Where a person has put it, in its parent's box. Without one, layout decides.
     pub position: Option<Position>,
-    #[serde(
-        default = "Vec::<Item<B>>::new",
-        deserialize_with = "crate::file::members",
-        bound(deserialize = "B: Deserialize<'de>")
-    )]
+    #[serde(default = "Vec::<Item<B>>::new", deserialize_with = "members", bound(deserialize = "B: Deserialize<'de>"))]
     pub members: Vec<Item<B>>,
     /// The comments after the last member.
     #[serde(default)]
@@ -140,4 +137,35 @@ pub struct UseArgument<B> {
     pub value: B,
     #[serde(default)]
     pub notes: Notes,
+}
+
+/// A state's members. States are all that nests in a graph file, so this is where its depth is limited.
+fn members<'de, D: Deserializer<'de>, B: Deserialize<'de>>(deserializer: D) -> Result<Vec<Item<B>>, D::Error> {
+    thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
+    let depth = DEPTH.get();
+    if depth >= MAX_NESTING {
+        return Err(D::Error::custom(format!("states are nested more than {MAX_NESTING} deep")));
+    }
+    DEPTH.set(depth + 1);
+    let members = crate::with_stack(|| Vec::deserialize(deserializer));
+    DEPTH.set(depth);
+    members
+}
+
+impl History {
+    /// What follows a transition's target.
+    pub fn words(self) -> &'static str {
+        match self {
+            History::None => "",
+            History::Shallow => "history",
+            History::Deep => "deep history",
+        }
+    }
+}
+
+impl std::fmt::Display for Target {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let gap = if self.history == History::None { "" } else { " " };
+        write!(f, "{}{gap}{}", self.state, self.history.words())
+    }
 }

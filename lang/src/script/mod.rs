@@ -163,3 +163,36 @@ pub struct Test<B> {
     pub name: String,
     pub body: B,
 }
+
+impl<B> Item<B> {
+    /// Whether it is a machine, a behaviour or a state, which are what has members.
+    pub fn is_container(&self) -> bool {
+        matches!(self.kind, ItemKind::Machine(_) | ItemKind::Behaviour(_) | ItemKind::State(_))
+    }
+
+    pub fn members(&self) -> &[Item<B>] {
+        match &self.kind {
+            ItemKind::Machine(machine) | ItemKind::Behaviour(machine) => &machine.members,
+            ItemKind::State(state) => &state.members,
+            _ => &[],
+        }
+    }
+
+    pub fn members_mut(&mut self) -> &mut [Item<B>] {
+        match &mut self.kind {
+            ItemKind::Machine(machine) | ItemKind::Behaviour(machine) => &mut machine.members,
+            ItemKind::State(state) => &mut state.members,
+            _ => &mut [],
+        }
+    }
+}
+
+impl VariableKind {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            VariableKind::Const => "const",
+            VariableKind::Var => "var",
+            VariableKind::Wire => "wire",
+        }
+    }
+}

@@ -1,7 +1,7 @@
 //! Comments, as notes on what they belong to.
 
-use serde::{Deserialize, Serialize};
-use smol_str::SmolStr;
+use serde::{Deserialize, Deserializer, Serialize};
+use smol_str::{SmolStr, format_smolstr};
 
 /// The comments around one thing. Most things have none, which costs one word.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub struct NoteSet {
 #[serde(deny_unknown_fields)]
 pub struct Comment {
     /// With its `//` or `/* */`.
-    #[serde(deserialize_with = "crate::file::comment_text")]
+    #[serde(deserialize_with = "comment_text")]
     pub text: SmolStr,
     /// A hint: nothing precedes it on its line.
     #[serde(default)]
@@ -74,4 +74,17 @@ impl Comment {
     pub fn ends_line(&self) -> bool {
         self.text.starts_with("//") || self.text.contains('\n')
     }
+}
+
+/// A note's text, made into one comment if it isn't one.
+fn comment_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SmolStr, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    let text = text.trim().replace("\r\n", "\n").replace('\r', "\n");
+    let is_block = text.strip_prefix("/*").is_some_and(|rest| rest.find("*/").map(|at| at + 2) == Some(rest.len()));
+    Ok(match text.contains('\n') {
+        _ if is_block => text.into(),
+        false if text.starts_with("//") => text.into(),
+        false => format!("// {text}").trim_end().into(),
+        true => format_smolstr!("/* {} */", text.replace("*/", "* /")),
+    })
 }

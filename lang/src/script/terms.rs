@@ -1,15 +1,28 @@
 //! Names, written types, literals and operators: the small pieces that both forms hold unchanged.
 
-use serde::{Deserialize, Serialize};
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::source::Span;
 
 /// A name in Unicode normal form C.
 pub type Name = SmolStr;
+
+pub fn normal_name(written: &str) -> Name {
+    if written.is_ascii() { written.into() } else { written.nfc().collect() }
+}
+
+/// The top left corner of a box, in pixels. `y` grows downward.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Position {
+    pub x: i32,
+    pub y: i32,
+}
 
 /// A name where it is written. As a binding, `_` ignores its value.
 #[derive(Clone, Debug)]

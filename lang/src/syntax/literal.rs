@@ -1,6 +1,5 @@
 //! The value of a literal, and the plainest way to write one.
 
-use std::fmt::Write;
 use std::ops::Range;
 
 use smol_str::SmolStr;
@@ -131,19 +130,21 @@ pub fn whole_piece(written: &str) -> Option<SmolStr> {
     unescape(written).ok().filter(|_| is_whole)
 }
 
-/// Writes a literal as it was typed.
-pub fn spell(literal: &Literal, out: &mut String) {
-    // Writing to a `String` can't fail.
-    let _ = match (&literal.spelling, &literal.value) {
-        (Some(spelling), _) => out.write_str(spelling),
-        (_, Constant::None) => out.write_str("none"),
-        (_, Constant::Bool(value)) => write!(out, "{value}"),
-        (_, Constant::Int(bits)) => write!(out, "{}", *bits as u64),
-        (_, Constant::Float(value)) => write!(out, "{value:?}"),
-        (_, Constant::String(text)) => {
-            out.push('"');
-            escape(text, out);
-            out.write_char('"')
-        }
-    };
+/// A literal as it was typed.
+pub fn spelled(literal: &Literal) -> String {
+    match (&literal.spelling, &literal.value) {
+        (Some(spelling), _) => spelling.to_string(),
+        (_, Constant::None) => "none".into(),
+        (_, Constant::Bool(value)) => value.to_string(),
+        (_, Constant::Int(bits)) => (*bits as u64).to_string(),
+        (_, Constant::Float(value)) => format!("{value:?}"),
+        (_, Constant::String(text)) => quoted(text),
+    }
+}
+
+/// Text as a string literal.
+pub fn quoted(text: &str) -> String {
+    let mut literal = String::from('"');
+    escape(text, &mut literal);
+    literal + "\""
 }

@@ -14,46 +14,46 @@ mod parser;
 mod token;
 mod tree;
 
+use std::borrow::Cow;
+
 pub(crate) use comments::Slot;
 pub use lexemes::{Lexeme, LexemeKind, lexemes};
 pub use token::is_name;
 pub use tree::*;
 
 use crate::diagnostic::{Code, Diagnostic, Location};
-use crate::positions::StoredLines;
 use crate::script::{Notes, Script};
 use crate::source::{FileId, Span};
 
 /// Spans are 32 bits wide, and a tree takes some tens of times the memory of its text.
 pub const MAX_FILE_BYTES: usize = 256 << 20;
 /// Keeps every walk over blocks and declarations shallow.
-pub const MAX_BRACKET_DEPTH: usize = 200;
+pub const MAX_BRACKET_DEPTH: usize = crate::script::MAX_NESTING;
 /// Keeps every walk over an expression shallow. Each operator of a chain such as `a + b + c` is one level.
 pub const MAX_EXPRESSION_DEPTH: u16 = 1000;
 
-#[derive(Clone, Debug)]
-pub struct Parsed {
-    pub script: SyntaxScript,
-    pub diagnostics: Vec<Diagnostic>,
-    pub positions: StoredLines,
-}
-
 /// Parses a file. Whatever doesn't parse is reported, and stands in the tree as an error node.
-pub fn parse(text: &str, file: FileId) -> Parsed {
+///
+/// `sift` may take comments out of the list, and gives the text with spaces in their place.
+pub(crate) fn parse<'text>(
+    text: &'text str,
+    file: FileId,
+    sift: impl FnOnce(&'text str, &mut Vec<Span>) -> Cow<'text, str>,
+) -> (SyntaxScript, Vec<Diagnostic>) {
     let mut faults = Faults { text, file, found: Vec::new() };
-    let (script, positions) = match tokenize(&mut faults) {
+    let script = match tokenize(&mut faults) {
         Ok(mut lexed) => {
             let mut script = parser::script(&lexed.tokens, &mut faults);
-            let (positions, text) = StoredLines::take(text, &mut lexed.comments);
+            let text = sift(text, &mut lexed.comments);
             comments::attach(&mut script, &text, &lexed.comments);
-            (script, positions)
+            script
         }
         Err(refusal) => {
             faults.found = vec![*refusal];
-            (Script { items: Vec::new(), closing: Notes::default() }, StoredLines::default())
+            Script { items: Vec::new(), closing: Notes::default() }
         }
     };
-    Parsed { script, diagnostics: faults.finish(), positions }
+    (script, faults.finish())
 }
 
 /// Whether `text` is too large, or its brackets too deep, to be parsed.

@@ -1,19 +1,7 @@
 //! The table of conversions: which types convert, how, and at what risk.
 
-use serde::{Deserialize, Serialize};
-
-use crate::schema::NativeId;
-
 use super::{Enum, Type, TypeKind, Types};
-
-/// How much can go wrong in a conversion, from least to most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Grade {
-    Safe,
-    Lossy,
-    Fallible,
-}
+use crate::schema::{Grade, NativeId};
 
 /// One entry of the table. Into an optional, it is the entry for the type inside, and then a wrapping.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Grade, Step, Type, TypeKind, Types};
-use crate::check::{HostId, RecordId};
+use super::{Grade, HostId, RecordId, Step, Type, TypeKind, Types};
 use crate::schema::{HostKind, NativeId, TypeRef};
 use crate::script::Name;
 

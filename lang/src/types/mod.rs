@@ -9,10 +9,20 @@ pub use conversion::*;
 pub use host::Host;
 use rustc_hash::FxHashMap;
 
-use crate::check::{BodyId, EnumId, HostId, MachineId, RecordId};
 use crate::diagnostic::Location;
+use crate::ids::{ids, tables};
+pub use crate::schema::Grade;
 use crate::schema::{Generic, HostKind, TypeRef};
 use crate::script::Name;
+
+// The checker has the tables of the last two. A type only names a machine, and a field its default's body.
+ids!(RecordId, EnumId, HostId, MachineId, BodyId);
+
+tables! {
+    RecordId -> Types.records: Record,
+    EnumId -> Types.enums: Enum,
+    HostId -> Types.hosts: Host,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Type(u32);

@@ -13,10 +13,9 @@ use std::sync::Arc;
 use fastrand::Rng;
 use versa_lang::file::{self, Form};
 use versa_lang::graph::{GraphScript, Mark};
-use versa_lang::lower::read_text;
-use versa_lang::print::format;
-use versa_lang::raise::{to_text, without_hints};
+use versa_lang::raise::without_hints;
 use versa_lang::source::FileId;
+use versa_lang::text::{format, read_text, to_text};
 
 fn for_each_seed(check: impl Fn(&mut Rng)) {
     let setting = |name, default| std::env::var(name).map_or(default, |value| value.parse::<u64>().unwrap());

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 use versa_lang::file::Form;
 use versa_lang::graph::{GraphItem, GraphScript};
-use versa_lang::positions::Position;
-use versa_lang::raise::to_text;
-use versa_lang::script::ItemKind;
+use versa_lang::script::{ItemKind, Position};
+use versa_lang::text::to_text;
 
 use crate::{check_law_1, check_law_2, compare, for_each_seed, formatted, graphs, lowered, programs, through};
 

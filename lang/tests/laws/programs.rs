@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use versa_lang::diagnostic::Code;
-use versa_lang::lower::read_text;
 use versa_lang::source::FileId;
+use versa_lang::text::read_text;
 
 pub struct Program {
     pub text: String,

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use versa_lang::diagnostic::Code;
 use versa_lang::file::{self, Form};
 use versa_lang::graph::{GraphScript, Input, Node, NodeId, NodeKind, OutputId, Source};
-use versa_lang::lower::read_text;
-use versa_lang::print::format;
-use versa_lang::raise::{to_text, without_hints};
+use versa_lang::raise::without_hints;
 use versa_lang::source::FileId;
 use versa_lang::syntax::{MAX_BRACKET_DEPTH, MAX_EXPRESSION_DEPTH};
+use versa_lang::text::{format, read_text, to_text};
 
 const LONG: usize = 20_000;
 

@@ -6,11 +6,10 @@ use std::sync::Arc;
 
 use versa_lang::diagnostic::Renderer;
 use versa_lang::graph::NodeId;
-use versa_lang::lower::read_text;
-use versa_lang::print::format;
-use versa_lang::raise::{to_text, without_hints};
+use versa_lang::raise::without_hints;
 use versa_lang::script::ItemKind;
 use versa_lang::source::{FileId, SourceFile};
+use versa_lang::text::{format, read_text, to_text};
 
 /// Cases are split by lines of `---`.
 fn each_case(cases: &str, outcome: impl Fn(&str) -> String) -> String {

@@ -155,13 +155,13 @@ fn add_arms(view: &View, body: &Body, id: NodeId) -> Option<Fix> {
 fn create_state(view: &View, diagnostic: &Diagnostic) -> Option<Fix> {
     let name = Some(&view.text[diagnostic.location.span.range()]).filter(|name| is_name(name))?;
     let around: Vec<_> = view.project.items_around(&diagnostic.location).collect();
-    let (member, owner) = (around.last()?, around.iter().rfind(|item| item.members().is_some())?);
+    let (member, owner) = (around.last()?, around.iter().rfind(|item| item.is_container())?);
     // `guard.in_state(Name)` is about another machine.
     if diagnostic.location.node.as_ref().is_some_and(|at| matches!(at.graph[at.node].kind, NodeKind::Method { .. })) {
         return None;
     }
     let is_any = matches!(&member.kind, ItemKind::Transition(transition) if transition.any);
-    let previous = if matches!(owner.kind, ItemKind::State(_)) && !is_any { owner } else { owner.members()?.last()? };
+    let previous = if matches!(owner.kind, ItemKind::State(_)) && !is_any { owner } else { owner.members().last()? };
     let text = format!("\n\n{}state {name} {{}}", view.lines.indentation(previous.span.start));
     Some((format!("Create the state `{name}`"), vec![insert(after_comment(view, previous.span.end), text)]))
 }

@@ -13,7 +13,7 @@ const DIFF_PATIENCE: Duration = Duration::from_millis(200);
 
 /// `None` for a text with a syntax error, which its diagnostics show.
 pub fn format(text: &str) -> Option<Vec<TextEdit>> {
-    Some(edits_between(text, &versa_lang::print::format(text, FileId::default()).ok()?))
+    Some(edits_between(text, &versa_lang::text::format(text, FileId::default()).ok()?))
 }
 
 /// Edits of whole lines that turn one text into the other.

@@ -2,9 +2,9 @@
 
 use versa_lang::check::query::{Occurrence, Symbol};
 use versa_lang::diagnostic::Code;
-use versa_lang::positions::keep_through_rename;
 use versa_lang::source::FileId;
 use versa_lang::syntax::is_name;
+use versa_lang::text::keep_through_rename;
 
 use super::{describe, edits_between, navigation};
 use crate::lsp::{

@@ -78,7 +78,7 @@ fn entry<'s>(text: &'s str, item: &'s Item<Arc<FlowGraph>>) -> Option<Entry<'s>>
         ItemKind::Import(_) | ItemKind::Error(_) => return None,
     };
     entry.span = item.span;
-    entry.children.extend(outline(text, item.members().unwrap_or_default()));
+    entry.children.extend(outline(text, item.members()));
     Some(entry)
 }
 

@@ -60,7 +60,7 @@ impl<'a> Desk<'a> {
         let mut graph_file = None;
         if !is_text {
             let script = workspace.project.files[file.0 as usize].script.clone();
-            let text = versa_lang::raise::to_text(&script).ok_or("this graph is nested too deeply to be edited")?;
+            let text = versa_lang::text::to_text(&script).ok_or("this graph is nested too deeply to be edited")?;
             workspace.try_out(vec![(file, text.clone())]);
             graph_file = Some((script, text));
         }

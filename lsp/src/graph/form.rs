@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use versa_lang::graph::{FlowGraph, GraphItem};
-use versa_lang::script::{self, Constant, History, ItemKind, Literal, Notes, StateKind, VariableKind};
+use versa_lang::script::{self, History, ItemKind, Notes, StateKind, VariableKind};
 use versa_lang::source::Span;
-use versa_lang::syntax::literal;
+use versa_lang::syntax::literal::quoted;
 
 use super::desk::Doc;
 use super::index::name_of;
@@ -108,12 +108,6 @@ pub fn parameters_of(item: &GraphItem) -> Option<&[script::Parameter<Arc<FlowGra
         ItemKind::Machine(machine) | ItemKind::Behaviour(machine) => Some(&machine.parameters),
         _ => None,
     }
-}
-
-pub fn quoted(text: &str) -> String {
-    let mut quoted = String::new();
-    literal::spell(&Literal { value: Constant::String(text.into()), spelling: None }, &mut quoted);
-    quoted
 }
 
 /// `name: rest`, or the rest alone.
@@ -228,7 +222,7 @@ impl Form {
                 format!("use {}{arguments}{}", clause("", &self.behaviour), clause(" as ", &self.alias))
             }
             Kind::Transition => {
-                let history = versa_lang::layout::words::history(self.history.unwrap_or(History::None));
+                let history = self.history.unwrap_or(History::None).words();
                 let clauses = [
                     (" ", &Some(history.into())),
                     (" on ", &self.on),

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use versa_lang::graph::{FlowGraph, GraphItem, GraphScript};
-use versa_lang::layout::{head, parts};
+use versa_lang::graph::{FlowGraph, GraphItem, GraphScript, parts};
 use versa_lang::script::{Handler, Ident, ItemKind, Trigger};
 use versa_lang::source::Span;
+use versa_lang::words::head;
 
 use super::Answer;
 use super::answers::Crumb;
@@ -105,7 +105,7 @@ impl<'s> Index<'s> {
                 None => (key, vec![place]),
             };
             self.entries.push(Entry { address, item, parent, path, end: own });
-            self.add(item.members().unwrap_or_default(), Some(own));
+            self.add(item.members(), Some(own));
             self.entries[own].end = self.entries.len();
         }
     }
@@ -191,7 +191,7 @@ impl<'s> Index<'s> {
     pub fn breadcrumbs(&self, entry: usize) -> Vec<Crumb> {
         let crumb = |entry: usize| {
             let Entry { address, item, .. } = &self[entry];
-            let title = match item.members().and(name_of(item)) {
+            let title = match name_of(item).filter(|_| item.is_container()) {
                 Some(name) => name.name.to_string(),
                 None => head(&item.kind),
             };

@@ -1,7 +1,8 @@
 //! A file's declarations, for the editor's panels.
 
-use versa_lang::layout::{head, words};
 use versa_lang::script::{Comment, ItemKind};
+use versa_lang::words;
+use versa_lang::words::head;
 
 use super::Form;
 use super::answers::{BodyName, Declaration};

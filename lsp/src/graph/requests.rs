@@ -73,7 +73,7 @@ pub struct Point {
     pub y: f64,
 }
 
-impl From<Point> for versa_lang::positions::Position {
+impl From<Point> for versa_lang::script::Position {
     fn from(point: Point) -> Self {
         Self { x: point.x.round() as i32, y: point.y.round() as i32 }
     }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use versa_lang::file::read_json;
-use versa_lang::raise::to_text;
+use versa_lang::text::to_text;
 
 use super::Canvas;
 

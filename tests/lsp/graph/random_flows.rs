@@ -7,10 +7,10 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde_json::{Value, json};
 use versa_lang::graph::{FlowGraph, Input, Node, NodeId, NodeKind, OutputId, Source};
-use versa_lang::layout::words;
-use versa_lang::lower::read_text;
-use versa_lang::positions::Position;
+use versa_lang::script::Position;
 use versa_lang::source::FileId;
+use versa_lang::text::read_text;
+use versa_lang::words;
 
 use super::{Canvas, seeds, untidy};
 use crate::client::offset;

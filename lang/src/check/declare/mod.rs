@@ -4,7 +4,7 @@
 //! in any order.
 
 mod host;
-mod layout;
+mod sizes;
 mod states;
 
 use std::sync::Arc;

@@ -1,10 +1,8 @@
 //! Checks that follow the execution links: re-entry, `break` with no loop, missing results and unset locals.
 
-mod dominators;
 mod paths;
 mod reach;
 
-use dominators::Dominators;
 use paths::{Paths, Point};
 use petgraph::graph::{DiGraph, NodeIndex};
 pub(super) use reach::Reach;
@@ -12,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::BodyChecker;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::graph::{NodeId, NodeKind, OutputId};
+use crate::graph::{Dominators, NodeId, NodeKind, OutputId};
 use crate::source::Span;
 use crate::types::Type;
 
@@ -53,8 +51,7 @@ impl BodyChecker<'_, '_> {
     /// Reports each loop and `sequence` that its own branch leads back to, and tells whether there was one.
     fn report_reentry(&mut self) -> bool {
         let (graph, reach) = (self.graph, self.reach);
-        let links = |node: NodeId| graph[node].exits.iter().flat_map(|exit| &exit.links);
-        let edges = reach.order.iter().flat_map(|&from| links(from).map(move |to| (from.0, to.0)));
+        let edges = reach.order.iter().flat_map(|&from| graph[from].successors().map(move |to| (from.0, to.0)));
         let mut component = vec![usize::MAX; graph.nodes.len()];
         for (index, members) in petgraph::algo::kosaraju_scc(&DiGraph::<(), ()>::from_edges(edges)).iter().enumerate() {
             members.iter().map(|member| NodeIndex::index(*member)).for_each(|member| component[member] = index);

@@ -29,7 +29,7 @@ impl Reach {
         let mut pending = reach.order.clone();
         pending.iter().for_each(|&node| typed.node_mut(node).live = true);
         while let Some(node) = pending.pop() {
-            for source in graph[node].inputs.iter().filter_map(|input| input.link()).map(|output| output.node) {
+            for source in graph[node].sources() {
                 if !graph[source].executed && !std::mem::replace(&mut typed.node_mut(source).live, true) {
                     pending.push(source);
                 }

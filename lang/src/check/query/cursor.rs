@@ -71,11 +71,9 @@ impl Session<'_> {
             }
             let before = &items[..items.partition_point(|item| item.span.start as usize <= range.start)];
             let Some(item) = before.last() else { return (scope, bounds) };
-            match (between_braces(text, item), self.scope_inside(scope, item), item.members()) {
-                (Some(braces), Some(inside), Some(members))
-                    if braces.start <= range.start && range.end <= braces.end =>
-                {
-                    (scope, bounds, items) = (inside, braces, members);
+            match (between_braces(text, item), self.scope_inside(scope, item)) {
+                (Some(braces), Some(inside)) if braces.start <= range.start && range.end <= braces.end => {
+                    (scope, bounds, items) = (inside, braces, item.members());
                 }
                 (Some(braces), ..) if braces.end < range.start => return (scope, braces.end + 1..bounds.end),
                 _ => return (scope, item.span.start as usize..bounds.end),
@@ -91,7 +89,7 @@ impl Session<'_> {
         words.sort_unstable();
         words.dedup();
         let text = format!("{before}{MARKER}({}){after}", words.join(","));
-        let script = crate::lower::read_text(&text, scope.file).0;
+        let script = crate::text::read_text(&text, scope.file).0;
         let cursor = Cursor {
             position: Position::Other,
             scope,
@@ -111,13 +109,14 @@ impl Session<'_> {
 
 /// The text between the braces of a machine, behaviour or state, if both are written.
 fn between_braces(text: &str, item: &Item) -> Option<Range<usize>> {
-    let first = item.members()?.first().map_or(item.span.end, |member| member.span.start) as usize;
+    item.is_container().then_some(())?;
+    let first = item.members().first().map_or(item.span.end, |member| member.span.start) as usize;
     let head = text.get(item.head.end as usize..first.max(item.head.end as usize))?;
     let open = lexemes(head).into_iter().rfind(|it| &head[it.span.range()] == "{")?;
     let (start, end) = ((item.head.end + open.span.end) as usize, item.span.end as usize - 1);
     // A brace that the parser made up leaves the last member's end as the item's.
     let is_closed =
-        text.as_bytes().get(end) == Some(&b'}') && item.members()?.last().is_none_or(|it| it.span.end < item.span.end);
+        text.as_bytes().get(end) == Some(&b'}') && item.members().last().is_none_or(|it| it.span.end < item.span.end);
     (is_closed && start <= end).then_some(start..end)
 }
 
@@ -150,9 +149,9 @@ impl Finder<'_, '_> {
             ItemKind::Machine(it) | ItemKind::Behaviour(it) => it.parameters.iter().any(|it| self.is_marker(&it.name)),
             _ => false,
         };
-        if let Some(members) = item.members().filter(|_| self.at >= item.head.end && !in_head) {
+        if item.is_container() && self.at >= item.head.end && !in_head {
             self.cursor.scope = self.session.scope_inside(self.cursor.scope, item).unwrap_or(self.cursor.scope);
-            with_stack(|| self.items(members));
+            with_stack(|| self.items(item.members()));
         }
     }
 

@@ -76,8 +76,8 @@ impl Finder<'_, '_> {
                     Part::Pattern(_) => {}
                 }
             }
-            if let Some((members, inside)) = item.members().zip(self.session.scope_inside(scope, item)) {
-                with_stack(|| self.items(inside, members));
+            if let Some(inside) = self.session.scope_inside(scope, item) {
+                with_stack(|| self.items(inside, item.members()));
             }
         }
     }

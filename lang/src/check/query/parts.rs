@@ -145,36 +145,6 @@ fn named_types(ty: &TypeName) -> Vec<&Path> {
     }
 }
 
-impl<B> script::Item<B> {
-    /// The members of a machine, behaviour or state.
-    pub fn members(&self) -> Option<&[script::Item<B>]> {
-        match &self.kind {
-            ItemKind::Machine(machine) | ItemKind::Behaviour(machine) => Some(&machine.members),
-            ItemKind::State(state) => Some(&state.members),
-            _ => None,
-        }
-    }
-}
-
-impl Project {
-    /// The declarations around a place in a text, outermost first.
-    pub fn items_around(&self, location: &Location) -> impl Iterator<Item = &Item> {
-        let at = location.span.start;
-        let mut items = self.files.get(location.file.0 as usize).map(|file| &file.script.items[..]);
-        std::iter::from_fn(move || {
-            let before = items.map(|items| &items[..items.partition_point(|item| item.span.start <= at)])?;
-            let item = before.last().filter(|item| at < item.span.end)?;
-            items = item.members();
-            Some(item)
-        })
-    }
-
-    /// The innermost declaration around a place in a text.
-    pub fn item_at(&self, location: &Location) -> Option<&Item> {
-        self.items_around(location).last()
-    }
-}
-
 impl Session<'_> {
     /// The scope of the members of a machine, behaviour or state that stands in `scope`.
     pub fn scope_inside(&self, scope: Scope, item: &Item) -> Option<Scope> {

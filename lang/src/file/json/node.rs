@@ -4,11 +4,8 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use super::kinds::Kind;
-use crate::file::terms::spelling;
-use crate::file::validate::{input_count, is_executed, output_count};
 use crate::graph::{FlowGraph, Input, InputHint, Node, NodeId, NodeKind, Output, Receiver, Source};
-use crate::positions::Position;
-use crate::script::{History, Ident, Notes, TypeName};
+use crate::script::{History, Ident, Notes, Position, TypeName};
 use crate::syntax::literal;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -145,7 +142,7 @@ impl NodeRecord {
             name: input.name.clone(),
             r#ref: input.by_ref,
             constant: if let Source::Constant(constant) = &input.source {
-                Some(spelling(constant).into())
+                Some(literal::spelled(constant).into())
             } else {
                 None
             },
@@ -204,12 +201,12 @@ impl NodeRecord {
     /// The pins that a kind always has may be left out.
     fn read(mut self) -> Result<ReadNode, String> {
         let kind = self.take_kind()?;
-        let executed = is_executed(&kind).unwrap_or(self.executed);
-        let least_inputs = *input_count(&kind).start();
+        let executed = kind.is_executed().unwrap_or(self.executed);
+        let least_inputs = *kind.input_count().start();
         if least_inputs <= 3 && self.inputs.len() < least_inputs {
             self.inputs.resize_with(least_inputs, Default::default);
         }
-        self.outputs.resize_with(self.outputs.len().max(*output_count(&kind, executed).start()), Default::default);
+        self.outputs.resize_with(self.outputs.len().max(*kind.output_count(executed).start()), Default::default);
 
         let mut negated = Vec::new();
         let mut inputs = Vec::with_capacity(self.inputs.len());

@@ -6,7 +6,7 @@ use super::layers::{Anchor, CELL_GAP, Layers, Tie, Wish, grant};
 use super::ranks::Plan;
 use super::{BoxKind, ChartView, STATE_PADDING};
 use crate::layout::{Point, Rect, Route, largest, make_room, point};
-use crate::positions::Position;
+use crate::script::Position;
 
 const MARGIN: f64 = 18.0;
 /// Between the ends of two arrows on one edge.

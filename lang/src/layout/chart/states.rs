@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::{ArrowView, BoxKind, ChartView, LABEL_PADDING, MemberView, StateView};
-use crate::graph::{GraphItem, NodeKind};
-use crate::layout::words::{self, value_of};
-use crate::layout::{LINE_HEIGHT, Rect, Route, graphs, head, largest, text_width};
-use crate::positions::Position;
-use crate::script::{ItemKind, StateKind, Target};
+use crate::graph::{GraphItem, NodeKind, graphs};
+use crate::layout::{LINE_HEIGHT, Rect, Route, largest, text_width};
+use crate::script::{ItemKind, Position, StateKind, Target};
 use crate::source::Span;
+use crate::words::head;
+use crate::words::{self, value_of};
 
 const MEMBER_COLUMNS: usize = 40;
 const LABEL_COLUMNS: usize = 28;
@@ -31,7 +31,7 @@ pub fn read(item: &GraphItem) -> Option<Read> {
     reader.read.chart.states[root].notes = words::note_lines(words::own_comments(&item.notes), MEMBER_COLUMNS);
     for parameter in &machine.parameters {
         let default = parameter.default.as_ref().map(|value| format!("= {}", value_of(value))).unwrap_or_default();
-        let head = format!("{}: {}", parameter.name.name, words::type_name(&parameter.ty));
+        let head = format!("{}: {}", parameter.name.name, parameter.ty);
         reader.add_member(root, &head, &default, parameter.name.span);
     }
 
@@ -133,7 +133,7 @@ impl<'a> Reader<'a> {
                     return self.add_member(state, &head, "(no such state)", item.span);
                 };
                 let clauses = [
-                    Some(words::history(transition.target.history).to_owned()),
+                    Some(transition.target.history.words().to_owned()),
                     transition.on.as_ref().map(|pattern| format!("on {}", pattern.message)),
                     transition.after.as_ref().map(|time| format!("after {}", value_of(time))),
                     transition.when.as_ref().map(|condition| format!("when {}", value_of(condition))),
@@ -175,7 +175,7 @@ impl<'a> Reader<'a> {
                 && !drawn.contains(&(to, target.history))
             {
                 drawn.push((to, target.history));
-                let label = format!("{} {head}", words::history(target.history));
+                let label = format!("{} {head}", target.history.words());
                 self.add_arrow(state, to, true, words::wrap(label.trim_start(), LABEL_COLUMNS), node.span);
             }
         }

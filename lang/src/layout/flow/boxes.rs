@@ -4,7 +4,8 @@ use super::pins::{self, Typing};
 use super::structure::{Feed, Structure};
 use super::{CHIP_PADDING, Category, HEADER_HEIGHT, NodeView, PIN_INSET, Pin, PinContent, PinView, Shape};
 use crate::graph::{FlowGraph, NodeId, NodeKind, OutputId, Source};
-use crate::layout::{LINE_HEIGHT, Rect, largest, text_width, words};
+use crate::layout::{LINE_HEIGHT, Rect, largest, text_width};
+use crate::words;
 
 const ROW_HEIGHT: f64 = 22.0;
 const PILL_HEIGHT: f64 = 24.0;

@@ -13,7 +13,6 @@ use serde::Serialize;
 
 pub use self::pins::Typing;
 use self::structure::{Feed, Structure};
-pub use self::structure::{execution_order, use_counts};
 use super::{Point, Rect, Route, make_room, point};
 use crate::graph::{FlowGraph, NodeId};
 

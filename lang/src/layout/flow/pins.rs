@@ -3,9 +3,9 @@
 use super::{TypeFamily, TypeView};
 use crate::check::{Argument, Callee, Checked, Meaning, Property, TypedGraph};
 use crate::graph::{FlowGraph, NodeId, NodeKind, OutputId, Receiver};
-use crate::layout::words;
 use crate::schema::Schema;
 use crate::types::{Type, TypeKind, Types};
+use crate::words;
 
 /// What the checker found out about one body.
 #[derive(Clone, Copy)]

@@ -1,9 +1,9 @@
 //! What a graph's links alone decide: the order of its statements, its chains, and which node each input stands by.
 
 use super::{NodeView, Pin};
-use crate::graph::{FlowGraph, Input, Node, NodeId, NodeKind, Source};
-use crate::layout::words;
+use crate::graph::{FlowGraph, NodeId, NodeKind, Source, execution_order, use_counts};
 use crate::script::UnaryOp;
+use crate::words;
 
 /// How an input shows where its value comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,42 +39,6 @@ pub struct Structure {
     boxes: Vec<usize>,
     uses: Vec<u32>,
     claimed: Vec<bool>,
-}
-
-fn successors(node: &Node) -> impl DoubleEndedIterator<Item = NodeId> + '_ {
-    node.exits.iter().flat_map(|exit| exit.links.iter().copied())
-}
-
-/// For each node, how many data links leave it.
-pub fn use_counts(graph: &FlowGraph) -> Vec<u32> {
-    let mut uses = vec![0; graph.nodes.len()];
-    for output in graph.nodes.iter().flat_map(|node| &node.inputs).filter_map(Input::link) {
-        uses[output.node.index()] += 1;
-    }
-    uses
-}
-
-/// The executed nodes in the order of plain text, and how many of them the entry leads to. Those come first.
-pub fn execution_order(graph: &FlowGraph) -> (Vec<NodeId>, usize) {
-    let mut is_linked = vec![false; graph.nodes.len()];
-    graph.nodes.iter().flat_map(successors).for_each(|next| is_linked[next.index()] = true);
-    let heads = graph.ids().filter(|id| !is_linked[id.index()]);
-    let (mut order, mut live, mut seen) = (Vec::new(), None, vec![false; graph.nodes.len()]);
-    for start in [graph.entry].into_iter().chain(heads).chain(graph.ids()).filter(|&id| graph[id].executed) {
-        // Reverse postorder, visiting the last link first.
-        let (first, mut stack) = (order.len(), vec![(start, false)]);
-        while let Some((node, is_finished)) = stack.pop() {
-            if is_finished {
-                order.push(node);
-            } else if !std::mem::replace(&mut seen[node.index()], true) {
-                stack.push((node, true));
-                stack.extend(successors(&graph[node]).map(|next| (next, false)));
-            }
-        }
-        order[first..].reverse();
-        live.get_or_insert(order.len());
-    }
-    (order, live.unwrap_or_default())
 }
 
 impl Structure {
@@ -135,7 +99,7 @@ impl Structure {
             self.rank[node.index()] = rank;
         }
         for &node in order {
-            let first = successors(&graph[node]).find(|&next| self.goes_forward(node, next));
+            let first = graph[node].successors().find(|&next| self.goes_forward(node, next));
             if let Some(next) = first
                 && self.previous[next.index()].is_none()
             {

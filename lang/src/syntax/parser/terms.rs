@@ -1,16 +1,13 @@
 //! Names, paths, types and the other small pieces that several rules share.
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::*;
 use crate::diagnostic::Code;
-use crate::script::{History, Ident, MessagePattern, Name, Path, Target, TypeName, TypeNameKind};
+use crate::script::{History, Ident, MessagePattern, Name, Path, Target, TypeName, TypeNameKind, normal_name};
 use crate::syntax::literal::{self, LiteralFault};
 
 impl State<'_> {
     pub(super) fn ident(&self, span: Span) -> Ident {
-        let written = self.text(span);
-        Ident { name: if written.is_ascii() { written.into() } else { written.nfc().collect() }, span }
+        Ident { name: normal_name(self.text(span)), span }
     }
 
     pub(super) fn bad_literal(&mut self, start: u32, fault: LiteralFault) {

@@ -2,13 +2,13 @@
 
 use versa_lang::check::{Callee, Meaning};
 use versa_lang::graph::{FlowGraph, Input, Mark, Node, NodeId, NodeKind, Output, OutputId, Source};
-use versa_lang::layout::words;
 use versa_lang::print::print_body;
 use versa_lang::script::Name;
 use versa_lang::syntax::is_name;
+use versa_lang::words;
 
 use super::declarations::free_name;
-use super::draft::{feeders, followers, reached};
+use super::draft::reached;
 use super::extract::with_formulas;
 use super::store::raised;
 use super::text::Declares;
@@ -32,7 +32,7 @@ enum Piece {
 fn piece(graph: &FlowGraph, is_inside: &[bool]) -> Answer<Piece> {
     let inside = || graph.ids().filter(|node| is_inside[node.index()]);
     let Some(lowest) = inside().find(|&node| graph[node].executed) else {
-        let feeds = reached(graph, inside().flat_map(|node| feeders(&graph[node])), |_| None);
+        let feeds = reached(graph, inside().flat_map(|node| graph[node].sources()), |_| None);
         let roots: Vec<NodeId> = inside().filter(|node| !feeds[node.index()]).collect();
         return if let [root] = roots[..] {
             Ok(Piece::Value(root))
@@ -41,9 +41,9 @@ fn piece(graph: &FlowGraph, is_inside: &[bool]) -> Answer<Piece> {
         };
     };
     let outside = graph.ids().filter(|node| !is_inside[node.index()]);
-    let mut entered = outside.flat_map(|node| followers(&graph[node])).filter(|node| is_inside[node.index()]);
+    let mut entered = outside.flat_map(|node| graph[node].successors()).filter(|node| is_inside[node.index()]);
     let first = entered.next().unwrap_or(lowest);
-    let is_run = reached(graph, [first], |node| followers(&graph[node]).filter(|next| is_inside[next.index()]));
+    let is_run = reached(graph, [first], |node| graph[node].successors().filter(|next| is_inside[next.index()]));
     if entered.any(|other| other != first) || inside().any(|node| graph[node].executed && !is_run[node.index()]) {
         return Err("a function has one way in: select statements that follow each other".into());
     }
@@ -128,7 +128,7 @@ pub fn collapse(doc: &mut Doc, caller: &mut Draft, nodes: &[NodeId], name: Optio
     let is_selected = with_formulas(sheet, if statements.is_empty() { nodes } else { &statements });
     let piece = piece(graph, &is_selected)?;
     // A wire is worked out anew at each use, so the function gets its own.
-    let pulled = |node: NodeId| feeders(&graph[node]).filter(|&source| !graph[source].executed);
+    let pulled = |node: NodeId| graph[node].sources().filter(|&source| !graph[source].executed);
     let is_inside = reached(graph, graph.ids().filter(|node| is_selected[node.index()]), pulled);
     let is_value = |node: NodeId| matches!(piece, Piece::Value(root) if root == node);
     let stays = reached(graph, graph.ids().filter(|&it| !is_inside[it.index()] || is_value(it)), |node| {

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use versa_lang::positions::Position;
-use versa_lang::print::format;
-use versa_lang::script::{ItemKind, StateKind};
+use versa_lang::script::{ItemKind, Position, StateKind};
 use versa_lang::source::{FileId, Span};
 use versa_lang::syntax::is_name;
+use versa_lang::text::format;
 
 use super::rewrite::{Rewrite, note_addresses};
 use super::text::{Declares, Splice, splice, starts_line, to_comments};
@@ -110,7 +109,7 @@ pub fn position_among(doc: &Doc, parent: Option<usize>, at: Option<Point>) -> Op
 }
 
 fn add(doc: &Doc, parent: Option<usize>, mut form: Form, at: Option<Point>) -> Answer<Plan> {
-    let container = parent.and_then(|it| doc.index.outward(it).find(|&it| doc.index[it].item.members().is_some()));
+    let container = parent.and_then(|it| doc.index.outward(it).find(|&it| doc.index[it].item.is_container()));
     let parent = match form.kind {
         Kind::State | Kind::Handler | Kind::Transition | Kind::Use => {
             Some(container.ok_or("this belongs in a machine or a state")?)

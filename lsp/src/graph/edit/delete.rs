@@ -1,10 +1,9 @@
 //! Deleting nodes, so that the chain around them goes on.
 
 use rustc_hash::FxHashMap;
-use versa_lang::graph::{NodeId, NodeKind};
-use versa_lang::layout::use_counts;
+use versa_lang::graph::{NodeId, NodeKind, use_counts};
 
-use super::draft::{followers, live, reached};
+use super::draft::{live, reached};
 use super::{Draft, marks};
 use crate::graph::Answer;
 use crate::graph::flow::{is_own, own_feeders};
@@ -29,7 +28,7 @@ impl Draft<'_> {
         for &node in &nodes {
             let is_whole = graph[node].executed || self.sheet.folded.contains(&node);
             let mut gone = if is_whole { own_feeders(graph, &uses, node) } else { Vec::new() };
-            for source in super::draft::feeders(&graph[node]).filter(|&it| !is_whole && is_own(graph, &uses, it)) {
+            for source in graph[node].sources().filter(|&it| !is_whole && is_own(graph, &uses, it)) {
                 if self.is_shown_inside(node, source) {
                     gone.extend(own_feeders(graph, &uses, source).into_iter().chain([source]));
                 }
@@ -81,7 +80,7 @@ impl Draft<'_> {
             branches => {
                 let next = marks::next_statement(graph, node);
                 let goes_on = |links: &[NodeId]| {
-                    next.is_none_or(|next| reached(graph, links.to_vec(), |it| followers(&graph[it]))[next.index()])
+                    next.is_none_or(|next| reached(graph, links.to_vec(), |it| graph[it].successors())[next.index()])
                 };
                 let mut linked = branches.iter().map(|exit| &exit.links[..]).filter(|links| !links.is_empty());
                 linked.clone().find(|links| goes_on(links)).or(linked.next()).unwrap_or_default().to_vec()

@@ -3,8 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashSet;
-use versa_lang::graph::{FlowGraph, Node, NodeId, NodeKind, Source};
-use versa_lang::layout::use_counts;
+use versa_lang::graph::{FlowGraph, Node, NodeId, NodeKind, Source, use_counts};
 use versa_lang::script::Name;
 
 use super::marks;
@@ -46,14 +45,6 @@ pub fn names_in(graph: &FlowGraph) -> impl Iterator<Item = Name> {
     })
 }
 
-pub fn followers(node: &Node) -> impl Iterator<Item = NodeId> {
-    node.exits.iter().flat_map(|exit| exit.links.iter().copied())
-}
-
-pub fn feeders(node: &Node) -> impl Iterator<Item = NodeId> {
-    node.inputs.iter().filter_map(|input| Some(input.link()?.node))
-}
-
 /// For each node, whether `next` leads to it from `starts`, or it is one of them.
 pub fn reached<I: IntoIterator<Item = NodeId>>(
     graph: &FlowGraph,
@@ -72,7 +63,7 @@ pub fn reached<I: IntoIterator<Item = NodeId>>(
 /// For each node, whether the entry leads to it.
 pub fn live(graph: &FlowGraph) -> Vec<bool> {
     reached(graph, [graph.entry], |node| {
-        followers(&graph[node]).chain(feeders(&graph[node]).filter(|&it| !graph[it].executed))
+        graph[node].successors().chain(graph[node].sources().filter(|&it| !graph[it].executed))
     })
 }
 

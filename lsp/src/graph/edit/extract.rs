@@ -1,9 +1,9 @@
 //! Some of a body's nodes as a graph of their own, and as text for the clipboard.
 
-use versa_lang::graph::{Mark, Node, NodeId, NodeKind, OutputId, Source};
-use versa_lang::layout::{execution_order, use_counts, words};
+use versa_lang::graph::{Mark, Node, NodeId, NodeKind, OutputId, Source, execution_order, use_counts};
 use versa_lang::print::print_statements;
 use versa_lang::syntax::{Body, Statement, StatementKind};
+use versa_lang::words;
 
 use super::Draft;
 use super::store::raised;

@@ -5,13 +5,11 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 use versa_lang::file::{self, Form, json_body_ranges};
-use versa_lang::graph::{FlowGraph, GraphScript};
-use versa_lang::layout::bodies_mut;
-use versa_lang::lower::read_text;
-use versa_lang::print::in_the_manner_of;
+use versa_lang::graph::{FlowGraph, GraphScript, bodies_mut};
 use versa_lang::raise::twins;
 use versa_lang::script::Name;
 use versa_lang::source::FileId;
+use versa_lang::text::{in_the_manner_of, read_text};
 
 use super::Outcome;
 use super::rewrite::item_mut;

@@ -1,10 +1,10 @@
 //! Linking and unlinking pins, and adding nodes at a pin.
 
 use rustc_hash::FxHashSet;
-use versa_lang::graph::{Mark, NodeId, NodeKind, OutputId, Source};
-use versa_lang::layout::{point, use_counts};
+use versa_lang::graph::{Mark, NodeId, NodeKind, OutputId, Source, use_counts};
+use versa_lang::layout::point;
 
-use super::draft::{feeders, live};
+use super::draft::live;
 use super::snippet::Snippet;
 use super::{Draft, copy, marks};
 use crate::graph::Answer;
@@ -49,7 +49,7 @@ impl Draft<'_> {
     /// The nodes of a plain path such as `self.position.x`, last first, if `node` ends one.
     fn path(&self, node: NodeId) -> Option<Vec<NodeId>> {
         let is_plain = |node: &NodeId| !self[*node].executed && self[*node].outputs.is_empty();
-        let parts = std::iter::successors(Some(node), |&node| feeders(&self[node]).next()).take_while(is_plain);
+        let parts = std::iter::successors(Some(node), |&node| self[node].sources().next()).take_while(is_plain);
         let parts: Vec<NodeId> = parts.take(self.graph.nodes.len()).collect();
         let is_part =
             |&node: &NodeId| matches!(self[node].kind, NodeKind::Name(_) | NodeKind::This | NodeKind::Field { .. });
@@ -94,7 +94,7 @@ impl Draft<'_> {
     fn replace(&mut self, node: NodeId, input: usize, source: Source) {
         let old = self[node].inputs[input].link().map(|link| link.node);
         let is_number =
-            |node: NodeId| matches!(self[node].kind, NodeKind::Unary(_)) && feeders(&self[node]).next().is_none();
+            |node: NodeId| matches!(self[node].kind, NodeKind::Unary(_)) && self[node].sources().next().is_none();
         let is_slight = old.is_some_and(|old| self.path(old).is_some() || is_number(old));
         if is_slight {
             self.clear(node, input);

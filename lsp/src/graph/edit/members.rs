@@ -16,7 +16,7 @@ use crate::graph::states::is_state;
 /// Where the head of a machine or state ends, and the text between its braces.
 pub fn braces(text: &str, item: &GraphItem) -> (usize, Range<usize>) {
     let (start, end) = (item.head.end as usize, item.span.end as usize - 1);
-    let head = &text[start..item.members().and_then(<[_]>::first).map_or(end, |first| first.span.start as usize)];
+    let head = &text[start..item.members().first().map_or(end, |first| first.span.start as usize)];
     let mut marks =
         lexemes(head).into_iter().filter(|it| !matches!(it.kind, LexemeKind::Comment | LexemeKind::Newline)).rev();
     let open = marks.find(|it| &head[it.span.range()] == "{").map_or(end, |it| start + it.span.end as usize);
@@ -35,7 +35,9 @@ pub fn extent(doc: &Doc, entry: usize) -> Range<usize> {
     let (text, own) = (doc.view.text, &doc.index[entry]);
     let siblings = own
         .parent
-        .map_or(Some(&doc.view.script().items[..]), |parent| doc.index[parent].item.members())
+        .map_or(Some(&doc.view.script().items[..]), |parent| {
+            Some(doc.index[parent].item).filter(|it| it.is_container()).map(|it| it.members())
+        })
         .unwrap_or_default();
     let (place, bounds, mut range) = (own.path[own.path.len() - 1], inside(doc, own.parent), own.item.span.range());
     let before = place.checked_sub(1).map_or(bounds.start, |it| siblings[it].span.end as usize);

@@ -60,7 +60,7 @@ fn mentions(doc: &mut Doc, machine: usize) -> Vec<Mention> {
 /// The state that holds a transition which starts at a box, and whether it is an `any` transition.
 pub fn source(doc: &Doc, from: Element) -> Answer<(usize, bool)> {
     match from {
-        Element::Declared(state) if doc.index[state].item.members().is_some() => Ok((state, false)),
+        Element::Declared(state) if doc.index[state].item.is_container() => Ok((state, false)),
         Element::Any(parent) => Ok((parent, true)),
         _ => Err("a transition starts at a state, or at `any`".into()),
     }
@@ -73,7 +73,7 @@ pub fn reparent(doc: &mut Doc, entry: usize, parent: usize, at: Option<Point>) -
             placed: at.map(|at| (Some(entry), Some(at.into()))).into_iter().collect(),
             ..Plan::default()
         });
-    } else if index[parent].item.members().is_none() || index.top(parent) != index.top(entry) {
+    } else if !index[parent].item.is_container() || index.top(parent) != index.top(entry) {
         return Err("a member can move only to another state of its machine".into());
     } else if index.holds(entry, parent) {
         return Err("a state can't go inside itself".into());

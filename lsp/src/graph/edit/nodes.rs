@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 use versa_lang::graph::{Exit, Input, Mark, Node, NodeId, NodeKind, Output, Receiver, Source};
-use versa_lang::layout::words;
 use versa_lang::syntax::is_name;
+use versa_lang::syntax::literal::quoted;
 use versa_lang::types::Type;
+use versa_lang::words;
 
 use super::text::to_comments;
 use super::{Draft, marks};
@@ -12,7 +13,6 @@ use crate::graph::Answer;
 use crate::graph::answers::Limits;
 use crate::graph::desk::Doc;
 use crate::graph::flow::{End, Pin, field, formula, ident, is_removable, plain_value, signature_of, spare_inputs};
-use crate::graph::form::quoted;
 use crate::graph::outline::comment_text;
 
 impl Draft<'_> {

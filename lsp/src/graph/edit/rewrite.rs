@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use versa_lang::graph::{GraphItem, GraphScript};
-use versa_lang::layout::{bodies_mut, graphs};
-use versa_lang::positions::{Position, StoredLines, is_owner, lines_of, members_mut};
-use versa_lang::script::ItemKind;
+use versa_lang::graph::{GraphItem, GraphScript, bodies_mut, graphs};
+use versa_lang::positions::{StoredLines, lines_of};
+use versa_lang::script::{ItemKind, Position};
 use versa_lang::source::FileId;
-use versa_lang::syntax::{Parsed, parse};
+use versa_lang::text::{Parsed, parse};
 
 use super::Outcome;
 use super::text::{Declares, Splice, line_end, line_start, splice, spliced};
@@ -31,7 +30,7 @@ pub struct Rewrite {
 }
 
 pub fn item_mut<'s>(script: &'s mut GraphScript, path: &[usize]) -> &'s mut GraphItem {
-    path[1..].iter().fold(&mut script.items[path[0]], |item, &member| &mut members_mut(item)[member])
+    path[1..].iter().fold(&mut script.items[path[0]], |item, &member| &mut item.members_mut()[member])
 }
 
 fn state_position(item: &GraphItem) -> Option<Position> {
@@ -94,7 +93,8 @@ impl Rewrite {
     pub fn finish(self, doc: &Doc) -> Answer<Outcome> {
         let (read, wanted) = (Index::of(&self.read), Index::of(&self.wanted));
         let moved = (0..read.entries.len()).filter(|&it| !positions(read[it].item).eq(positions(wanted[it].item)));
-        let owner = |entry| wanted.outward(entry).find(|&it| is_owner(wanted[it].item) || wanted[it].parent.is_none());
+        let owner =
+            |entry| wanted.outward(entry).find(|&it| wanted[it].item.is_container() || wanted[it].parent.is_none());
         let owners: BTreeSet<usize> = moved.chain(self.touched).filter_map(owner).collect();
 
         let (text, mut stored, mut splices) = (&self.text, self.lines.spans(&self.read), Vec::new());

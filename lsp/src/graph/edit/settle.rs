@@ -1,8 +1,7 @@
 //! Tidies an edited graph, so that its text is what a person would have written. What it does is the same.
 
 use rustc_hash::FxHashSet;
-use versa_lang::graph::{FlowGraph, Input, Mark, NodeId, NodeKind, OutputId};
-use versa_lang::layout::{graphs, use_counts};
+use versa_lang::graph::{FlowGraph, Input, Mark, NodeId, NodeKind, OutputId, graphs, use_counts};
 use versa_lang::source::Span;
 
 use super::Draft;

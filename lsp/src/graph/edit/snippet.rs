@@ -8,7 +8,8 @@ use versa_lang::graph::{Mark, NodeId, NodeKind, OutputId, Source};
 use versa_lang::lower::lower_body;
 use versa_lang::script::{BodyRole, Comment, Function, Item, ItemKind, Name, Notes};
 use versa_lang::source::{FileId, Span};
-use versa_lang::syntax::{Action, Block, Body, Statement, StatementKind, parse};
+use versa_lang::syntax::{Action, Block, Body, Statement, StatementKind};
+use versa_lang::text::parse;
 
 use super::{Draft, marks};
 use crate::graph::Answer;

@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use versa_lang::graph::{FlowGraph, NodeId};
-use versa_lang::layout::{bodies_mut, words};
+use versa_lang::graph::{FlowGraph, NodeId, bodies_mut};
 use versa_lang::print::print_body;
 use versa_lang::raise::{Raised, raise_body, twins};
 use versa_lang::script::{BodyRole, Ident, MessagePattern};
 use versa_lang::source::Span;
 use versa_lang::syntax::{LexemeKind, lexemes};
+use versa_lang::words;
 
 use super::rewrite::Rewrite;
 use super::text::{Splice, columns, comments, is_position_line, line_start, splice};

@@ -311,7 +311,7 @@ impl Catalogue<'_, '_, '_, '_> {
                     let exits = function.exit_type().and_then(|ty| schema.host_type(&ty.to_string()));
                     let arms: String =
                         exits.iter().flat_map(|it| &it.fields).map(|exit| format!("{} => {{}} ", exit.name)).collect();
-                    let kind = crate::graph::form::quoted(&function.name);
+                    let kind = versa_lang::syntax::literal::quoted(&function.name);
                     let text = format!("node {kind}({}) {{ {arms}}}", self.arguments(symbol, true));
                     self.add(function.name.to_string(), &function.category, Category::Call, text, Some(symbol));
                 }

@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 use versa_lang::check::query::{Signature, SignatureParameter, Symbol};
 use versa_lang::check::{Body, Role};
 use versa_lang::graph::{FlowGraph, Node, NodeId, NodeKind, Receiver, Source};
-use versa_lang::layout::words;
 use versa_lang::schema::CallForm;
 use versa_lang::script::{Constant, UnaryOp};
 use versa_lang::source::Span;
 use versa_lang::types::{Type, TypeKind};
+use versa_lang::words;
 
 use super::Sheet;
 use crate::graph::answers::{Field, Limits};

@@ -3,8 +3,8 @@
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use versa_lang::graph::FlowGraph;
-use versa_lang::layout::{use_counts, words};
+use versa_lang::graph::{FlowGraph, use_counts};
+use versa_lang::words;
 
 use super::is_own;
 

@@ -15,8 +15,7 @@ pub use picture::{layout, node_at, picture};
 use rustc_hash::FxHashMap;
 use versa_lang::check::query::Setting;
 use versa_lang::check::{Body, Role, Scope};
-use versa_lang::graph::{FlowGraph, Node, NodeId, NodeKind, Output, OutputId};
-use versa_lang::layout::use_counts;
+use versa_lang::graph::{FlowGraph, Node, NodeId, NodeKind, Output, OutputId, use_counts};
 use versa_lang::script::{Handler, Ident, ItemKind, MessagePattern, Name, Trigger};
 use versa_lang::types::Type;
 

@@ -4,12 +4,11 @@ use rustc_hash::FxHashMap;
 use versa_lang::check::query::Symbol;
 use versa_lang::check::{Body, Meaning};
 use versa_lang::diagnostic::Diagnostic;
-use versa_lang::graph::{FlowGraph, NodeId, NodeKind, OutputId, Source};
-use versa_lang::layout::{
-    self, Category, FlowView, LinkView, NodeView, PinContent, PinView, Shape, TypeView, Typing, use_counts, words,
-};
+use versa_lang::graph::{FlowGraph, NodeId, NodeKind, OutputId, Source, use_counts};
+use versa_lang::layout::{self, Category, FlowView, LinkView, NodeView, PinContent, PinView, Shape, TypeView, Typing};
 use versa_lang::script::{Constant, Literal};
 use versa_lang::source::Span;
+use versa_lang::words;
 
 use super::fields::{self, name_span};
 use super::fits::grade;
@@ -47,7 +46,7 @@ pub fn layout(doc: &Doc, sheet: &Sheet, body: &Body) -> FlowView {
         shown.nodes[node.index()].inputs.clear();
     }
     hidden.iter().for_each(|node| shown.nodes[node.index()].inputs.clear());
-    let caption = layout::bodies(&doc.index[sheet.part.entry].item.kind).swap_remove(sheet.part.place).0;
+    let caption = words::bodies(&doc.index[sheet.part.entry].item.kind).swap_remove(sheet.part.place).0;
     let typing = Typing { schema: doc.view.session.schema(), checked: doc.view.session.program(), body: &body.typed };
     layout::flow_view_without(&shown, &caption, Some(typing), &hidden)
 }

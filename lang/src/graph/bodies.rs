@@ -1,12 +1,11 @@
-//! The bodies of a declaration, each with a caption.
+//! The bodies of a declaration.
 
 use std::sync::Arc;
 
-use super::words::{self, value_of};
-use crate::graph::FlowGraph;
-use crate::script::{ItemKind, Trigger, VariableKind};
+use super::FlowGraph;
+use crate::script::{ItemKind, Trigger};
 
-type Declaration = ItemKind<Arc<FlowGraph>>;
+pub type Declaration = ItemKind<Arc<FlowGraph>>;
 
 /// Lists a declaration's bodies by shared or by mutable reference, with one description of where they are.
 macro_rules! own_bodies {
@@ -55,18 +54,13 @@ macro_rules! defaults {
     };
 }
 
-/// A declaration's bodies in written order, without its members', each with a caption such as `-> Flee when`.
-pub fn bodies(declaration: &Declaration) -> Vec<(String, &Arc<FlowGraph>)> {
-    let head = head(declaration);
-    parts(declaration).into_iter().map(|(part, body)| (format!("{head} {part}").trim_end().to_owned(), body)).collect()
-}
-
-/// The same bodies, each with the word that tells it from the others. The main body has none.
+/// A declaration's bodies in written order, without its members', each with the word that tells it from the others.
+/// The main body has none.
 pub fn parts(declaration: &Declaration) -> Vec<(&str, &Arc<FlowGraph>)> {
     own_bodies!(declaration,)
 }
 
-/// The same bodies as [`bodies`] gives, without the cost of captions.
+/// The same bodies, without the words.
 pub fn graphs(declaration: &Declaration) -> impl Iterator<Item = &Arc<FlowGraph>> {
     parts(declaration).into_iter().map(|(_, body)| body)
 }
@@ -74,38 +68,4 @@ pub fn graphs(declaration: &Declaration) -> impl Iterator<Item = &Arc<FlowGraph>
 pub fn bodies_mut(declaration: &mut Declaration) -> Vec<&mut Arc<FlowGraph>> {
     let found: Vec<(&str, _)> = own_bodies!(declaration, mut);
     found.into_iter().map(|(_, body)| body).collect()
-}
-
-/// How a declaration starts: `fn heal`, `on Hit`, `every 0.5`.
-pub fn head(declaration: &Declaration) -> String {
-    match declaration {
-        ItemKind::Import(path) => format!("import {path}"),
-        ItemKind::Variable(variable) => match variable.kind {
-            VariableKind::Const => format!("const {}", variable.name.name),
-            VariableKind::Var => format!("var {}", variable.name.name),
-            VariableKind::Wire => format!("wire {}", variable.name.name),
-        },
-        ItemKind::Struct(record) => format!("struct {}", record.name.name),
-        ItemKind::Enum(declared) => format!("enum {}", declared.name.name),
-        ItemKind::Message(record) => format!("message {}", record.name.name),
-        ItemKind::Function(function) => format!("fn {}", function.name.name),
-        ItemKind::Machine(machine) => format!("machine {}", machine.name.name),
-        ItemKind::Behaviour(machine) => format!("behaviour {}", machine.name.name),
-        ItemKind::Test(test) => format!("test {:?}", test.name),
-        ItemKind::State(state) => format!("state {}", state.name.name),
-        ItemKind::Handler(handler) => match &handler.trigger {
-            Trigger::Enter => "on enter".into(),
-            Trigger::Update => "on update".into(),
-            Trigger::Exit => "on exit".into(),
-            Trigger::Message(pattern) => format!("on {}", pattern.message),
-            Trigger::At(time) => format!("at {}", value_of(time)),
-            Trigger::Every(period) => format!("every {}", value_of(period)),
-            Trigger::During { from, to, .. } => format!("during {}..{}", value_of(from), value_of(to)),
-        },
-        ItemKind::Transition(transition) => {
-            format!("{}-> {}", if transition.any { "any " } else { "" }, words::target(&transition.target))
-        }
-        ItemKind::Use(mount) => format!("use {}", mount.behaviour),
-        ItemKind::Error(_) => "?".into(),
-    }
 }

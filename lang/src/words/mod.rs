@@ -1,9 +1,12 @@
 //! Short texts for nodes, statements and comments. They are for reading, and are cut where they grow long.
 
+mod declarations;
+
+pub use declarations::{bodies, head};
 use unicode_width::UnicodeWidthChar;
 
 use crate::graph::{FlowGraph, Input, Node, NodeId, NodeKind, OutputId, Receiver, Source, TextPart};
-use crate::script::{BinaryOp, Comment, History, Notes, Target, TypeName, TypeNameKind, UnaryOp};
+use crate::script::{BinaryOp, Comment, Notes, UnaryOp};
 use crate::syntax::{Precedence, literal};
 
 /// The most columns that any one text takes.
@@ -51,29 +54,6 @@ pub fn note_lines<'a>(comments: impl IntoIterator<Item = &'a Comment>, columns: 
     if words.is_empty() { Vec::new() } else { wrap(&words.join(" "), columns) }
 }
 
-pub fn target(target: &Target) -> String {
-    format!("{} {}", target.state, history(target.history)).trim_end().to_owned()
-}
-
-pub fn history(history: History) -> &'static str {
-    match history {
-        History::None => "",
-        History::Shallow => "history",
-        History::Deep => "deep history",
-    }
-}
-
-pub fn type_name(ty: &TypeName) -> String {
-    crate::with_stack(|| match &ty.kind {
-        TypeNameKind::Named(path) => path.to_string(),
-        TypeNameKind::List(element) => format!("[{}]", type_name(element)),
-        TypeNameKind::Map(key, value) => format!("{{{}: {}}}", type_name(key), type_name(value)),
-        TypeNameKind::Optional(inner) => format!("{}?", type_name(inner)),
-        TypeNameKind::Weak(inner) => format!("weak {}", type_name(inner)),
-        TypeNameKind::Error => "_".into(),
-    })
-}
-
 pub fn output_name(graph: &FlowGraph, output: OutputId) -> Option<&str> {
     Some(&graph[output.node].outputs.get(output.index as usize)?.name.as_ref()?.name)
 }
@@ -105,7 +85,7 @@ pub fn title(node: &Node) -> String {
         WaitOn { message } => return format!("wait on {message}"),
         Send { message, to: Receiver::All } => return format!("send {message} to all"),
         Send { message, .. } => return format!("send {message}"),
-        Request { target: state } => return format!("-> {}", target(state)),
+        Request { target: state } => return format!("-> {state}"),
         Custom(custom) => &custom.kind,
         Call { function } => &function.name,
         Method { method: member, optional } | Field { field: member, optional } => {
@@ -118,8 +98,8 @@ pub fn title(node: &Node) -> String {
         Index => "[ ]",
         Unary(op) => op.symbol(),
         Binary(op) => op.symbol(),
-        Cast { ty, optional } => return format!("as{} {}", if *optional { "?" } else { "" }, type_name(ty)),
-        Is { ty } => return format!("is {}", type_name(ty)),
+        Cast { ty, optional } => return format!("as{} {ty}", if *optional { "?" } else { "" }),
+        Is { ty } => return format!("is {ty}"),
         List => "list",
         Map => "map",
         Text(parts) => return string(parts, |_| String::new()),
@@ -175,11 +155,7 @@ impl Writer<'_> {
         let output = match &input.source {
             Source::Missing => return "_".into(),
             Source::Link(output) => *output,
-            Source::Constant(constant) => {
-                let mut text = String::new();
-                literal::spell(constant, &mut text);
-                return text;
-            }
+            Source::Constant(constant) => return literal::spelled(constant),
         };
         let source = &self.graph[output.node];
         if let Some(name) = output_name(self.graph, output) {

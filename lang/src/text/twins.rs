@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::has_positions;
+use super::read_text;
 use crate::graph::GraphScript;
-use crate::lower::read_text;
+use crate::positions::{has_positions, write_positions};
 use crate::raise::raise_body;
 use crate::source::FileId;
 
@@ -26,5 +26,5 @@ pub fn write_raised_positions(text: String, script: &GraphScript) -> String {
         }
         twin
     });
-    super::write_positions(text, &as_text_has_it)
+    write_positions(text, &as_text_has_it)
 }

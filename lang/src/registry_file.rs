@@ -4,8 +4,8 @@ use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{CallForm, HostKind, HostType, NativeFunction, Schema, TypeRef};
 use crate::diagnostic::{Code, Diagnostic, Location};
+use crate::schema::{CallForm, Generic, HostKind, HostType, NativeFunction, Schema, TypeRef};
 use crate::source::{FileId, SourceFile, Span};
 use crate::types::{MAX_TYPE_DEPTH, Type};
 
@@ -119,7 +119,7 @@ impl Rules<'_> {
     }
 
     fn is_key(&self, ty: &TypeRef) -> bool {
-        matches!(ty, TypeRef::Generic(super::Generic::Key))
+        matches!(ty, TypeRef::Generic(Generic::Key))
             || matches!(ty, TypeRef::Named(name) if ["int", "string", "bool", "Entity"].contains(&name.as_str()))
             || matches!(self.kind(ty), Some(HostKind::Enum | HostKind::Component))
     }
@@ -137,8 +137,7 @@ impl Rules<'_> {
         if !inherited.eq(host.fields.iter().take(parent.fields.len()).map(|field| (&field.name, &field.ty))) {
             return Err(format!("doesn't start with the fields of its parent `{name}`"));
         }
-        let mut ancestors = std::iter::successors(Some(host), |it| self.types.get(it.parent.as_deref()?).copied());
-        ancestors.nth(self.types.len()).map_or(Ok(()), |_| Err("is its own ancestor".into()))
+        Ok(())
     }
 
     fn function(&self, function: &NativeFunction) -> Result<(), String> {

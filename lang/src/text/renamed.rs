@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::read::members_mut;
-use super::{StoredLines, has_positions, members, write_positions};
-use crate::graph::{GraphItem, GraphScript};
-use crate::layout::{bodies_mut, graphs};
+use super::{in_the_manner_of, read_text};
+use crate::graph::{GraphItem, GraphScript, bodies_mut, graphs};
+use crate::positions::{StoredLines, has_positions, write_positions};
 use crate::script::ItemKind;
 use crate::source::{FileId, Span};
 use crate::syntax::{LexemeKind, lexemes};
@@ -17,9 +16,9 @@ pub fn keep_through_rename(before: &GraphScript, text: String) -> String {
     }
     let bare = without_position_lines(text.trim_start_matches('\u{FEFF}')).replace("\r\n", "\n");
     let bare = if bare.ends_with('\n') { bare } else { bare + "\n" };
-    let mut script = crate::lower::read_text(&bare, FileId::default()).0;
+    let mut script = read_text(&bare, FileId::default()).0;
     copy_positions(&before.items, &mut script.items);
-    crate::print::in_the_manner_of(&text, write_positions(bare, &script))
+    in_the_manner_of(&text, write_positions(bare, &script))
 }
 
 fn without_position_lines(text: &str) -> String {
@@ -43,6 +42,6 @@ fn copy_positions(before: &[GraphItem], after: &mut [GraphItem]) {
         if let (ItemKind::State(old), ItemKind::State(new)) = (&before.kind, &mut after.kind) {
             new.position = old.position;
         }
-        copy_positions(members(before), members_mut(after));
+        copy_positions(before.members(), after.members_mut());
     }
 }

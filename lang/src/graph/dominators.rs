@@ -3,8 +3,10 @@
 const NONE: u32 = u32::MAX;
 
 /// Vertices are renumbered in depth-first order from vertex 0; every table but `numbers` is by that number.
-pub(super) struct Dominators {
+pub struct Dominators {
     numbers: Vec<u32>,
+    /// The immediate dominator of each vertex, as the caller numbers it.
+    parents: Vec<u32>,
     /// The range of positions that each vertex's subtree takes in the dominator tree.
     subtrees: Vec<(u32, u32)>,
 }
@@ -23,12 +25,14 @@ impl Dominators {
     pub fn new(count: usize, successors: impl Fn(u32, &mut dyn FnMut(u32))) -> Dominators {
         let mut numbers = vec![NONE; count];
         let mut vertices: Vec<Vertex> = Vec::with_capacity(count);
+        let mut points = Vec::with_capacity(count);
         let mut edges = Vec::with_capacity(count);
         let mut pending = vec![(0, 0)];
         while let Some((point, parent)) = pending.pop() {
             if numbers[point as usize] == NONE {
                 let number = vertices.len() as u32;
                 numbers[point as usize] = number;
+                points.push(point);
                 vertices.push(Vertex { dominator: parent, ancestor: parent, semi: parent, lowest: number });
                 successors(point, &mut |next| pending.push((next, number)));
             } else {
@@ -54,11 +58,17 @@ impl Dominators {
             }
             vertices[number].dominator = dominator;
         }
-        Dominators { numbers, subtrees: subtrees(&vertices) }
+        let parents = vertices.iter().map(|vertex| points[vertex.dominator as usize]).collect();
+        Dominators { numbers, parents, subtrees: subtrees(&vertices) }
     }
 
     pub fn is_reached(&self, point: u32) -> bool {
         self.numbers[point as usize] != NONE
+    }
+
+    /// The nearest other point that every path to a reached one passes.
+    pub fn parent(&self, point: u32) -> u32 {
+        self.parents[self.numbers[point as usize] as usize]
     }
 
     /// Whether every path to `below` passes `above`. A point dominates itself.

@@ -137,7 +137,7 @@ mod bad_input {
             assert!(message.starts_with("error: can't read `absent.vs`: "), "{message}");
         }
         assert_eq!(failure(versa(files.path(), &["check", "empty"]), 2), "error: there is no script in `empty`\n");
-        assert!(failure(versa(files.path(), &["run", "empty"]), 2).contains("is a folder"));
+        assert!(failure(versa(files.path(), &["run", "empty"]), 2).contains("main.vs`; name the script"));
     }
 
     #[test]
@@ -317,12 +317,30 @@ fn each_test_has_a_new_world_and_a_failure_stops_no_other() {
     let script = "var n = 0\ntest \"first\" { n += 1; assert_eq(n, 2) }\ntest \"second\" { assert_eq(n, 0) }\n";
     let files = folder(&[("main.vs", script)]);
     let outcome = versa(files.path(), &["test"]);
-    assert_eq!(
-        outcome.stdout.replace('\\', "/"),
-        "FAIL ./main.vs: first\nok   ./main.vs: second\n1 passed, 1 failed\n"
-    );
+    assert_eq!(outcome.stdout, "FAIL main.vs: first\nok   main.vs: second\n1 passed, 1 failed\n");
     assert!(failure(outcome, 1).contains("1 is not equal to 2"));
     assert!(success(versa(files.path(), &["test", "--filter", "sec"])).ends_with("1 passed, 0 failed\n"));
+}
+
+#[test]
+fn a_faulty_script_keeps_only_its_own_tests_and_its_importers_from_running() {
+    let files = [
+        ("broken.vs", "fn f() { oops() }"),
+        ("user.vs", "import broken\ntest \"a\" {}"),
+        ("sound.vs", "test \"b\" {}"),
+    ];
+    let outcome = versa(folder(&files).path(), &["test"]);
+    assert_eq!(outcome.stdout, "ok   sound.vs: b\n1 passed, 0 failed\n");
+    assert_eq!(failure(outcome, 1).matches("error[").count(), 1);
+}
+
+#[test]
+fn a_name_that_an_import_declares_gets_its_path() {
+    let library = "message Hit\nmachine Orc {}\nenum Mood { Calm }\nconst HP = 1\nfn roar() {}";
+    let main = "import units.orc\nmachine A(it: Orc) { on Hit { roar(); print(HP); print(Mood.Calm) } }";
+    let helps: Vec<_> =
+        faults(&[("units/orc.vs", library), ("main.vs", main)]).iter().map(|it| it["help"].clone()).collect();
+    assert_eq!(helps, ["Orc", "Hit", "roar", "HP", "Mood"].map(|name| format!("did you mean `orc.{name}`?")));
 }
 
 mod assets {
@@ -437,6 +455,17 @@ mod registry {
         let message = failure(versa(files.path(), &["run", "main.vs"]), 1);
         assert_eq!(failure(versa(files.path(), &["test", "main.vs"]), 1), message);
         assert_snapshot!(message);
+    }
+
+    #[test]
+    fn scripts_that_need_the_game_fail_only_the_tests_that_import_them() {
+        let files = game(SCRIPT);
+        std::fs::write(files.path().join("rules.vs"), "test \"alone\" {}").unwrap();
+        assert_eq!(success(versa(files.path(), &["test"])), "ok   rules.vs: alone\n1 passed, 0 failed\n");
+
+        std::fs::write(files.path().join("whole.vs"), "import main\ntest \"with the game\" {}").unwrap();
+        let outcome = versa(files.path(), &["test"]);
+        assert!(outcome.stdout.contains("1 passed") && failure(outcome, 1).contains("missing-host"));
     }
 
     #[test]

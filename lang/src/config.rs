@@ -110,7 +110,7 @@ impl Config {
             let unknown = diagnostic(&format!("unknown key `{key}`"));
             let in_limits = || toml::from_str::<Limits>(&format!("{key} = 1")).is_ok();
             Box::new(match nearest(key, &known).or_else(|| known.iter().find(|name| name.contains(key))) {
-                Some(name) => unknown.help(format!("did you mean `{name}`?")).fix(span, *name),
+                Some(name) => unknown.correct(span, *name),
                 None if key == "registry" => unknown.help("move it above `[limits]`"),
                 None if in_limits() => unknown.help("put it under `[limits]`"),
                 None => unknown.help(format!("the keys here are `{}`", known.join("`, `"))),

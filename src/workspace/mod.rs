@@ -10,7 +10,7 @@ use versa_lang::check::{BodyId, Callee, Checked, Meaning};
 use versa_lang::config::{self, Config};
 use versa_lang::diagnostic::{Code, Diagnostic, Location};
 use versa_lang::level::Faults;
-use versa_lang::project::{Disk, Project};
+use versa_lang::project::{Disk, FileSystem, Project};
 use versa_lang::schema::{NativeId, Schema};
 use versa_lang::source::FileId;
 use versa_lang::types::Step;
@@ -35,7 +35,8 @@ pub struct Workspace {
     pub levels: Vec<LevelFile>,
     /// The folder of the `versa.toml`.
     root: Option<PathBuf>,
-    /// The `top` of each script that was given.
+    given: Vec<Script>,
+    /// The `top` of each of those.
     tops: BTreeSet<PathBuf>,
 }
 
@@ -90,7 +91,18 @@ impl Workspace {
         let config = root.as_ref().map(|root| project.read_config(&Disk, root)).unwrap_or_default();
         let host = root.as_ref().and_then(|root| project.read_registry(&Disk, root, &config));
         let tops = scripts.iter().map(|script| script.top.clone()).collect();
-        Workspace { project, config, host, entries, levels, root, tops }
+        Workspace { project, config, host, entries, levels, root, given: scripts.into(), tops }
+    }
+
+    /// The given scripts that neither are nor import one of the `faulty` files, if there are any.
+    pub fn without(&self, faulty: &BTreeSet<FileId>) -> Option<Workspace> {
+        let affected: HashSet<FileId> =
+            faulty.iter().flat_map(|&file| self.project.dependents(file)).chain(faulty.iter().copied()).collect();
+        let file_of = |script: &Script| self.project.find(&Disk.identify(&script.path)?);
+        let mut sound = self.given.clone();
+        sound.retain(|script| file_of(script).is_some_and(|file| !affected.contains(&file)));
+        ((1..self.given.len()).contains(&sound.len()) && !self.has_faulty_settings())
+            .then(|| Workspace::load(self.root.clone(), &sound))
     }
 
     /// The folder of the `versa.toml`.

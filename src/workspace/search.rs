@@ -9,6 +9,7 @@ use versa_lang::project::EXTENSIONS;
 use crate::Failure;
 
 /// A script that was named, or found in a folder that was.
+#[derive(Clone)]
 pub struct Script {
     pub path: PathBuf,
     /// Without a `versa.toml`, imports are sought in each folder from the script's up to this one.
@@ -33,7 +34,7 @@ pub fn find_files(paths: &[PathBuf], with_levels: bool) -> Result<Vec<Script>, F
         for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible) {
             let entry = entry.map_err(|error| Failure::unreadable(path.display(), error))?.into_path();
             if (is_script(&entry) || with_levels && kind_of(&entry).is_some()) && entry.is_file() {
-                scripts.push(Script { path: entry, top: path.clone() });
+                scripts.push(Script { path: plain(&entry).into(), top: plain(path).into() });
             }
         }
         if scripts.len() == found {
@@ -43,14 +44,25 @@ pub fn find_files(paths: &[PathBuf], with_levels: bool) -> Result<Vec<Script>, F
     Ok(scripts)
 }
 
+/// Without a leading `./`, which messages would repeat.
+fn plain(path: &Path) -> &Path {
+    path.strip_prefix(".").unwrap_or(path)
+}
+
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new(""))
 }
 
 /// A folder stands for its `main.vs`.
-pub fn script_to_run(path: &Path) -> PathBuf {
-    let main = path.strip_prefix(".").unwrap_or(path).join("main.vs");
-    if path.is_dir() && main.is_file() { main } else { path.into() }
+pub fn script_to_run(path: &Path) -> Result<PathBuf, Failure> {
+    match plain(path).join("main.vs") {
+        _ if !path.is_dir() => Ok(path.into()),
+        main if main.is_file() => Ok(main),
+        main => Err(Failure::Usage(format!(
+            "there is no `{}`; name the script to run, or start a project with `versa new`",
+            main.display()
+        ))),
+    }
 }
 
 pub fn is_script(path: &Path) -> bool {

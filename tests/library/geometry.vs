@@ -70,6 +70,7 @@ test "vectors for level layout" {
 }
 
 test "colours blend as points do" {
+    assert_eq(color("lime"), color("#00ff00"))
     let red = color("red")
     let blue = color("blue")
     assert_eq(lerp(red, blue, 0.5), vec4(0.5, 0, 0.5, 1))

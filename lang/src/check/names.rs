@@ -112,7 +112,7 @@ impl Diagnostic {
         otherwise: impl Into<String>,
     ) -> Diagnostic {
         match nearest(&ident.name, candidates) {
-            Some(name) => self.help(format!("did you mean `{}`?", name.as_ref())).fix(ident.span, name.as_ref()),
+            Some(name) => self.correct(ident.span, name.as_ref()),
             None => self.help(otherwise),
         }
     }
@@ -202,7 +202,23 @@ impl Checker<'_> {
             _ => format!("declare it at the top level of the file: `{noun} {}`", ident.name),
         };
         let diagnostic = Diagnostic::error(Code::UnknownName, here.at(ident.span), format!("unknown {noun} `{path}`"));
-        Err(Some(diagnostic.suggest(ident, candidates, advice).into()))
+        let diagnostic = match self.imported(file, &[kind], &ident.name).filter(|_| scope == here) {
+            Some(path) => diagnostic.correct(ident.span, path),
+            None => diagnostic.suggest(ident, candidates, advice),
+        };
+        Err(Some(diagnostic.into()))
+    }
+
+    /// How `file` has to write a name that one of its imports declares.
+    pub(super) fn imported(&self, file: FileId, kinds: &[Kind], name: &Name) -> Option<String> {
+        let declares = |file, kind| self.names.own(Scope::of_file(file), kind, name);
+        let offers = |&file: &FileId| {
+            kinds.iter().any(|&kind| !matches!(declares(file, kind), None | Some(Declared::Import(_))))
+        };
+        let owner = self.program.modules.get(file.0 as usize)?.imports.iter().copied().find(offers)?;
+        let is_owner = |alias: &Name| matches!(self.names.own(Scope::of_file(file), Kind::Value, alias), Some(Declared::Import(it)) if it == owner);
+        let alias = self.names.all_in(&[Scope::of_file(file)], Kind::Value).into_iter().find(is_owner)?;
+        Some(format!("{alias}.{name}"))
     }
 
     pub(super) fn resolve_message(&self, file: FileId, path: &Path) -> Result<MessageId, Unknown> {
@@ -247,7 +263,7 @@ impl Checker<'_> {
         let mut names: Vec<&str> = program.ancestry(state).take(steps + 1).map(|s| program[s].name.as_str()).collect();
         names.reverse();
         let spelled = names.join(".");
-        diagnostic.help(format!("did you mean `{spelled}`?")).fix(path.span(), spelled)
+        diagnostic.correct(path.span(), spelled)
     }
 
     /// The type that `name` writes. Its faults go into `faults`.
@@ -322,8 +338,12 @@ impl Checker<'_> {
 
     pub(super) fn invalid_key(&self, location: Location, key: Type) -> Diagnostic {
         let message = format!("a map can't be keyed by `{}`", self.program.types.show(key));
-        Diagnostic::error(Code::InvalidType, location, message)
-            .help("use `int`, `string`, `bool`, an enum or a handle as the key")
+        Diagnostic::error(Code::InvalidType, location, message).help(match self.program.types.kind(key) {
+            TypeKind::Record(_) | TypeKind::Vec2 | TypeKind::Vec3 => {
+                "make one key of its parts, as in `x + y * WIDTH` or `\"{x},{y}\"`"
+            }
+            _ => "use `int`, `string`, `bool`, an enum or a handle as the key",
+        })
     }
 }
 

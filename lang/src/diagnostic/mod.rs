@@ -104,6 +104,12 @@ impl Diagnostic {
         self
     }
 
+    /// Asks whether `meant` was meant at `span`, and offers it as the fix.
+    pub fn correct(self, span: Span, meant: impl Into<String>) -> Diagnostic {
+        let meant = meant.into();
+        self.help(format!("did you mean `{meant}`?")).fix(span, meant)
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -135,7 +135,7 @@ impl Lowering {
             let message = format!("this body has no label called `{name}`");
             let fault = Diagnostic::error(Code::UndefinedLabel, self.at(*span), message);
             self.diagnostics.push(match self.suggest(name, defined.keys()) {
-                Some(near) => fault.help(format!("did you mean `{near}`?")).fix(*span, near.as_str()),
+                Some(near) => fault.correct(*span, near.as_str()),
                 None => fault.help(format!("write `label {name}:` before the statement to go on from")),
             });
         }

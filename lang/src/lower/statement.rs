@@ -179,6 +179,9 @@ impl Lowering {
                 ExprKind::Operation(NodeKind::Binary(BinaryOp::Equal)) => "to assign, write `=`",
                 ExprKind::Operation(NodeKind::Unary(_)) => "to go on from the line before, end it with the operator",
                 ExprKind::Operation(kind) if kind.is_call() => "remove the parentheses around the call",
+                ExprKind::Name(name, _) if self.scopes.get(name).is_some() => {
+                    "to give it as the result, write `return` before it"
+                }
                 ExprKind::Name(..) | ExprKind::Operation(NodeKind::Field { .. }) => "to call it, add `()`",
                 _ => "use its value with `let` or `return`, or remove it",
             };

@@ -134,6 +134,12 @@ impl Place<'_> {
                 let help = format!("write `{}(field: value)`", self.text(-1));
                 self.say(0, "a struct is built with parentheses", &help)
             }
+            OpenBrace if follows_first_word && self.wants(LINE_END) && self.text(-1) == "loop" => {
+                self.replace(self.span(-1), "Versa has no `loop`", "while true")
+            }
+            Bar if self.wants(VALUE) && after.is_name() && matches!(before, OpenParen | Comma | Assign) => {
+                self.say(0, "functions aren't values", "write a `for` loop; `sort_by` and its kin take a field's name")
+            }
             Less if before.is_name() && !self.wants(VALUE) => {
                 self.say(0, "types take no `<…>`", "a list is `[T]`, a map `{K: V}` and an optional `T?`")
             }

@@ -159,7 +159,7 @@ fn restore(world: &mut World, snapshot: &Snapshot) -> Result<Changes, Failure> {
 impl Driver {
     pub fn new(mut arguments: Arguments) -> Result<Driver, Failure> {
         arguments.log.apply();
-        arguments.file = script_to_run(&arguments.file);
+        arguments.file = script_to_run(&arguments.file)?;
         let mut workspace = Workspace::load_one(&arguments.file)?;
         let watch = arguments.watch.then(|| Watch::new(&arguments.file, &workspace)).transpose()?;
         arguments.deliveries.sort_by_key(|(frame, _)| *frame);

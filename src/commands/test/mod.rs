@@ -4,7 +4,10 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use versa_runtime::Settings;
+use versa_lang::diagnostic::{Code, Diagnostic};
+use versa_lang::script::ItemKind;
+use versa_lang::source::FileId;
+use versa_runtime::{Program, Settings};
 
 use self::events::Events;
 use super::Format;
@@ -56,17 +59,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     let (mut passed, mut failed, mut compiles) = (0, 0, true);
     let mut ran = HashSet::new();
     for workspace in Workspace::load_all_to_run(&arguments.paths)? {
-        let project = &workspace.project;
-        let (program, diagnostics) = workspace.compile(&workspace.registry(arguments.execution));
+        let Some((workspace, program)) = compile(workspace, &arguments, &mut compiles) else { continue };
+        let (project, program) = (&workspace.project, Arc::new(program));
         let events = (arguments.format == Format::Json).then(|| Events::new(project.sources()));
-        match &events {
-            Some(events) => events.compile_errors(&diagnostics),
-            None => console::show_diagnostics(project.sources(), &diagnostics),
-        }
-        let Some(program) = program.map(Arc::new) else {
-            compiles = false;
-            continue;
-        };
         let settings = Settings { limits: workspace.config.limits, seed: arguments.seed, trace: arguments.trace };
         for &file in &workspace.entries {
             let tests = &program.checked().modules[file.0 as usize].tests;
@@ -97,4 +92,38 @@ pub fn run(arguments: Arguments) -> Outcome {
         console::line(&format!("{passed} passed, {failed} failed"));
     }
     if compiles && failed == 0 { Ok(()) } else { Err(Failure::Script) }
+}
+
+/// Compiles as many of the scripts as can run, and reports why the others can't.
+fn compile(mut workspace: Workspace, arguments: &Arguments, compiles: &mut bool) -> Option<(Workspace, Program)> {
+    let mut is_first_try = true;
+    loop {
+        let (program, mut diagnostics) = workspace.compile(&workspace.registry(arguments.execution));
+        let faulty = diagnostics.iter().filter(|it| it.is_error()).map(|it| it.location.file).collect();
+        let rest = program.is_none().then(|| workspace.without(&faulty)).flatten();
+        // Most of a game's scripts need the game, which is no fault unless a test needs them.
+        let is_idle = |file: &FileId| rest.is_some() && !is_tested(&workspace, *file);
+        let idle: HashSet<FileId> = faulty.iter().copied().filter(is_idle).collect();
+        diagnostics.retain(|it| match it.code {
+            Code::MissingHost => !idle.contains(&it.location.file),
+            _ => is_first_try || it.is_error(),
+        });
+        *compiles &= !diagnostics.iter().any(Diagnostic::is_error);
+        match arguments.format {
+            Format::Json => Events::new(workspace.project.sources()).compile_errors(&diagnostics),
+            Format::Text => console::show_diagnostics(workspace.project.sources(), &diagnostics),
+        }
+        match program {
+            Some(program) => return Some((workspace, program)),
+            None => (workspace, is_first_try) = (rest?, false),
+        }
+    }
+}
+
+/// Whether one of the given scripts has a test, and is or imports this file.
+fn is_tested(Workspace { project, entries, .. }: &Workspace, file: FileId) -> bool {
+    let has_test = |file: FileId| {
+        project.files[file.0 as usize].script.items.iter().any(|it| matches!(it.kind, ItemKind::Test(_)))
+    };
+    project.dependents(file).into_iter().chain([file]).any(|user| entries.contains(&user) && has_test(user))
 }

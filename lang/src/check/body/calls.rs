@@ -150,6 +150,8 @@ impl BodyChecker<'_, '_> {
             diagnostic.help(format!("a conversion is written `value as {name}`"))
         } else if checker.lookup(self.scope, Kind::Message, name).is_some() {
             diagnostic.help(format!("`{name}` is a message: write `send {name}(…)`"))
+        } else if let Some(path) = checker.imported(self.scope.file, &[Kind::Function, Kind::Type], name) {
+            diagnostic.correct(function.span, path)
         } else if !checker.names.natives(CallForm::Node, name).is_empty() {
             diagnostic.help(format!("`{name}` has several exits: write `node \"{name}\"(…) {{ Exit => {{ }} }}`"))
         } else if !checker.names.natives(CallForm::Method, name).is_empty() {

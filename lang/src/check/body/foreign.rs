@@ -86,7 +86,7 @@ impl Diagnostic {
     pub(super) fn translate(self, table: Table, written: &Ident, known: &[Name], otherwise: String) -> Diagnostic {
         let name = ours(table, &written.name).find(|name| known.iter().any(|it| it == name));
         match (name, ours(IDIOMS, &written.name).next()) {
-            (Some(name), _) => self.help(format!("did you mean `{name}`?")).fix(written.span, name),
+            (Some(name), _) => self.correct(written.span, name),
             (None, Some(idiom)) => self.help(idiom),
             (None, None) => self.suggest(written, known, otherwise),
         }

@@ -166,11 +166,13 @@ impl BodyChecker<'_, '_> {
             diagnostic.help(format!("`{name}` is a message: `send` it, or ask `received({name})`"))
         } else if declared(Kind::State) {
             diagnostic.help(format!("`{name}` is a state: test it with `in_state({name})`"))
+        } else if let Some(path) = checker.imported(self.scope.file, &[Kind::Value, Kind::Type], name) {
+            diagnostic.correct(self.graph[node].span, path)
         } else if let Some(declared) = case_of {
             let spelled = format!("{}.{name}", declared.name);
-            diagnostic.help(format!("did you mean `{spelled}`?")).fix(self.graph[node].span, spelled)
+            diagnostic.correct(self.graph[node].span, spelled)
         } else if self.scope.state.is_some() && Property::named(name).is_some() {
-            diagnostic.help(format!("did you mean `self.{name}`?")).fix(self.graph[node].span, format!("self.{name}"))
+            diagnostic.correct(self.graph[node].span, format!("self.{name}"))
         } else if let "null" | "nil" | "None" = name.as_str() {
             diagnostic.help("Versa writes this as `none`").fix(self.graph[node].span, "none")
         } else {

@@ -3,48 +3,11 @@
 use versa_runtime::glam::DVec3;
 use versa_runtime::{Shared, Snapshot, World};
 
-use crate::game::{Door, Game, Health, Hit};
+use crate::game::{Door, Game, Health, Hit, Item, Weapon};
 use crate::support::leaked_bytes;
 use crate::{program, world_of};
 
-const KEEP: &str = r#"
-struct Node { next: Node?, tag: any }
-var front = Door(label: "front")
-var back = Door(label: "back")
-var alias: Prop = front
-var bell: Sound = "bell.ogg"
-var bag = Bag(items: [Item("rope")])
-var chain: Node? = none
-var odd = [INF, -0.0, 0.1 + 0.2]
-var wide = [[1, 2]]
-
-machine Keeper(name: string) {
-    use Drift(speed: 1) as drift
-    var friend: Keeper? = none
-    var heard = 0
-    on Hit(damage) { heard += damage }
-    state Asleep { -> Awake after 0.5 }
-    state Awake { on enter { for i in 0..3 { wait 0.5; print("{name} {i} {random_int(0, 99)}") } } }
-}
-
-fn set_up() -> Keeper {
-    front.twin = back
-    back.twin = front
-    for i in 0..100 { chain = Node(chain, i) }
-    let keeper = spawn Keeper("one")
-    keeper.friend = keeper
-    spawn Health(7) on keeper
-    spawn Keeper("two") on spawn Entity(name: "child", parent: keeper)
-    destroy(spawn Entity())
-    return keeper
-}
-
-fn report() {
-    front.label = "renamed"
-    print("{alias.label} {back.twin?.label} {front.twin?.label} {bell.seconds} {bag.items[0].name} {odd}")
-    print("{chain?.next?.tag} {Health.all()[0].points} {spawn Entity()}")
-}
-"#;
+const KEEP: &str = include_str!("keepers.vs");
 
 fn kept_world() -> (World, crate::support::Transcript, versa_runtime::Handle) {
     let (mut world, transcript) = world_of(&program(KEEP));
@@ -85,6 +48,43 @@ fn objects_assets_and_components_come_back_in_a_new_world_and_in_the_same() {
     world.restore(&saved).unwrap();
     assert_eq!(go_on(&mut world, &transcript), expected);
     assert!(world.hecs().get::<&&str>(key).is_ok() && world.hecs().len() == 1 && !world.is_alive(late));
+}
+
+#[test]
+fn a_world_that_is_put_back_saves_to_the_same_bytes_whatever_its_storage_went_through() {
+    let (mut world, _, keeper) = kept_world();
+    let bare = world.spawn_entity().unwrap();
+    let saved = world.save().unwrap();
+    world.insert(bare, Health { points: 1, most: 1 }).unwrap();
+    world.destroy(keeper);
+    world.restore(&saved).unwrap();
+    assert_eq!(world.save().unwrap().to_json().unwrap(), saved.to_json().unwrap());
+    assert_eq!(world.component(keeper, |health: &mut Health| health.points).unwrap(), 7);
+}
+
+#[test]
+fn a_saved_child_is_restored_as_its_parent() {
+    let old = r#"
+        var held: Weapon = Weapon("an axe with a long name", damage: 9)
+        var spare: [Weapon] = [held, Weapon("a club with a long name", damage: 2)]
+        var next = "what lies behind it"
+        var way: Door = Door(label: "gate")
+        var owner: Owner = spawn Owner() on spawn Entity(name: "smith")
+        machine Owner {}
+        fn report() -> string { return "{held.name}, {spare[1].name}, {next}, {way.label}, {owner.name}" }"#;
+    let new = old.replace(": Weapon =", ": Item =").replace("[Weapon]", "[Item]");
+    let new = new.replace(": Door =", ": Prop =").replace(": Owner =", ": Entity =");
+    let restore = || {
+        let (mut world, _) = world_of(&program(old));
+        world.set_global("held", Weapon { item: Item::forged("a sword with a long name"), damage: 1 }).unwrap();
+        let (mut other, _) = world_of(&program(&new));
+        let changes = other.restore(&world.save().unwrap()).unwrap().to_string();
+        assert_eq!(changes, "`spare` starts afresh: it was `[Weapon]`, and is now `[Item]`\n");
+        let expected = "a sword with a long name, a club with a long name, what lies behind it, gate, smith";
+        assert_eq!(other.call_named(None, "report", &[]).unwrap(), expected.into());
+    };
+    restore();
+    assert_eq!(leaked_bytes(restore), 0);
 }
 
 #[test]
@@ -158,7 +158,11 @@ fn no_change_to_a_snapshot_does_harm_and_a_refusal_leaves_the_world_as_it_was() 
                 world.restore(&original).unwrap();
             } else {
                 refused += 1;
-                assert!(world.save().unwrap().to_bytes() == original.to_bytes());
+            }
+            let again = world.save().unwrap();
+            if again.to_bytes() != original.to_bytes() {
+                let [old, new] = [&original, &again].map(|it| it.to_json().unwrap());
+                panic!("the world has changed: {:?}", old.lines().zip(new.lines()).find(|(old, new)| old != new));
             }
         }
     });

@@ -94,6 +94,8 @@ impl<'w> Writing<'_, 'w> {
             (value.map(f64::to_bits) != usual.map(f64::to_bits)).then(|| value.map(Float))
         }
         let usual = Transform::default();
+        // The built-in storage hands out keys as it goes, so they would make equal worlds save differently.
+        let has_keys = self.purpose == Purpose::Reload || self.engine.storage.own.is_some();
         self.out.put(&entities.len());
         for entity in entities {
             // A reload leaves the game's own scene alone, so it needs no loan.
@@ -109,7 +111,7 @@ impl<'w> Writing<'_, 'w> {
                 position: position.to_array().map(Float),
                 rotation: unless_usual(rotation.into(), usual.rotation.into()),
                 scale: unless_usual(scale.into(), usual.scale.into()),
-                key: entity.key,
+                key: entity.key.filter(|_| has_keys),
             });
         }
         Ok(())

@@ -16,8 +16,10 @@ impl Engine {
     pub(crate) fn tick_from_script(&mut self, caller: Instance, seconds: f64, frames: i64) -> Result<(), Fault> {
         let seconds = valid_tick(caller, seconds, frames)?;
         self.check_depth()?;
-        self.nested(|engine| (0..frames).for_each(|_| engine.run_frame(seconds)));
-        Ok(())
+        // A function that the host calls has a budget, and each frame takes one unit of it.
+        let affordable = frames.min(self.registers().fuel);
+        self.nested(|engine| (0..affordable).for_each(|_| engine.run_frame(seconds)));
+        crate::value::spend(&mut self.registers().fuel, frames as usize)
     }
 
     pub(super) fn run_frame(&mut self, seconds: f64) {

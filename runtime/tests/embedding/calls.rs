@@ -170,3 +170,12 @@ fn threads_share_one_program() {
         [(); 4].map(|()| scope.spawn(run)).into_iter().for_each(|it| assert_eq!(it.join().unwrap(), "arena"));
     });
 }
+
+#[test]
+fn a_call_that_runs_frames_without_end_uses_up_its_budget() {
+    let limits = versa_runtime::Limits { work_per_frame: 1000, ..Default::default() };
+    let settings = versa_runtime::Settings { limits, ..Default::default() };
+    let program = program("fn hurry() { tick(1, 9223372036854775807) }");
+    let mut world = program.world_with(settings, crate::support::Transcript::default()).unwrap();
+    assert!(world.call_named(None, "hurry", &[]).unwrap_err().to_string().contains("work-limit"));
+}

@@ -425,6 +425,7 @@ mod registry {
         registry["functions"].as_array_mut().unwrap().extend([
             function("play", json!("function"), &[("sound", "Sound"), ("channel", "int")], json!("nothing")),
             function("sqrt", json!("function"), &[("x", "int")], json!({"named": "int"})),
+            function("cos", json!("function"), &[("x", "float")], json!({"named": "float"})),
             function("as", json!({"conversion": "safe"}), &[("x", "bool")], json!({"named": "vec2"})),
         ]);
         folder(&[("versa.toml", SETTINGS), ("game.json", &registry.to_string()), ("main.vs", script)])
@@ -470,7 +471,7 @@ mod registry {
 
     #[test]
     fn the_library_never_stands_in_for_the_game() {
-        for value in ["sqrt(10)", "true as vec2"] {
+        for value in ["sqrt(10)", "true as vec2", "cos(0.5)"] {
             let files = game(&format!("fn main() {{ print({value}) }}"));
             assert_eq!(success(versa(files.path(), &["check"])), "");
             assert!(failure(versa(files.path(), &["run", "main.vs"]), 1).starts_with("error[missing-host]"));
@@ -499,12 +500,16 @@ mod registry {
             json!([{"name": "Loud", "kind": "interface", "interfaces": ["Loud"]}]),
             [holder("Big0", "mat4")].into_iter().chain(doubled).collect(),
         ];
-        let texts = broken.into_iter().chain(unsound.map(|types| with_types(types).to_string().into_bytes()));
+        let texts = broken.into_iter().chain(unsound.map(|types| format!("{:#}", with_types(types)).into_bytes()));
         let messages = texts.map(|text| {
             let found =
                 faults(&[("versa.toml", SETTINGS.as_bytes()), ("game.json", &text), ("main.vs", SCRIPT.as_bytes())]);
             assert!(found.len() == 1 && found[0]["code"] == "invalid-registry", "{found:?}");
-            summary(&found[0])
+            // The library's entries come first, so a line's number would change with each of them.
+            let line = found[0]["line"].as_u64().unwrap() as usize;
+            let there =
+                String::from_utf8_lossy(&text).lines().skip(line - 1).take(2).map(str::trim).collect::<String>();
+            summary(&found[0]).replace(&format!(":{line} "), &format!(" at `{there}` "))
         });
         assert_snapshot!(messages.collect::<String>());
 

@@ -53,7 +53,7 @@ impl Project {
 
     /// Reads the host's registry file, if the settings name one. A fault in it becomes one of the diagnostics too.
     pub fn read_registry(&mut self, files: &dyn FileSystem, root: &Path, config: &Config) -> Option<Schema> {
-        self.read_setting(files, &root.join(config.registry.as_ref()?), Code::InvalidRegistry, parse_registry)
+        self.read_setting(files, &root.join(config.registry.as_ref()?), Code::InvalidRegistry, Schema::from_json)
     }
 
     fn read_setting<T>(
@@ -82,15 +82,6 @@ impl Project {
         self.add_faulty(path, SourceFile::new(path.display().to_string(), text), fault);
         None
     }
-}
-
-/// A schema that any script can be checked against. A fault of its types would otherwise have no file to be shown in.
-fn parse_registry(text: &str, file: FileId) -> Result<Schema, Box<Diagnostic>> {
-    let schema = Schema::from_json(text, file)?;
-    let (_, faults) = crate::check::check(&Project::default(), &schema);
-    let Some(problem) = faults.into_iter().find(Diagnostic::is_error) else { return Ok(schema) };
-    let fault = Diagnostic::error(Code::InvalidRegistry, Location::new(file, Span::default()), problem.message);
-    Err(fault.help("correct the type in the game, and export the file again").into())
 }
 
 impl Config {

@@ -21,7 +21,6 @@ pub mod types;
 
 pub mod lower;
 pub mod print;
-mod registry_file;
 pub mod words;
 
 pub mod positions;
@@ -34,6 +33,8 @@ pub mod file;
 pub mod project;
 
 pub mod check;
+
+pub mod registry_file;
 
 pub mod config;
 pub mod layout;

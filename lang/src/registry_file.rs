@@ -3,9 +3,11 @@
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::schema::{CallForm, Generic, HostKind, HostType, NativeFunction, Schema, TypeRef};
+use crate::project::Project;
 use crate::source::{FileId, SourceFile, Span};
 use crate::types::{MAX_TYPE_DEPTH, Type};
 
@@ -16,6 +18,23 @@ const VERSION: u32 = 1;
 struct Heading {
     format: String,
     version: u32,
+}
+
+/// What is wrong with a schema.
+#[derive(Debug)]
+pub struct Problem {
+    pub message: String,
+    /// The list that has the faulty entry, as the file calls it, and the entry's index there.
+    entry: (&'static str, usize),
+}
+
+/// Where the value of a top-level key starts in a file's text, or with an index that element of it.
+fn offset_of(text: &str, key: &str, index: Option<usize>) -> usize {
+    let find = || {
+        let value = *serde_json::from_str::<FxHashMap<String, &RawValue>>(text).ok()?.get(key)?;
+        index.map_or(Some(value), |index| serde_json::from_str::<Vec<&RawValue>>(value.get()).ok()?.get(index).copied())
+    };
+    find().map_or(0, |value| value.get().as_ptr().addr() - text.as_ptr().addr())
 }
 
 impl Schema {
@@ -47,32 +66,56 @@ impl Schema {
         };
         let Heading { format, version } = serde_json::from_str(text).map_err(unreadable)?;
         if format != FORMAT {
-            return Err(fault(format!("this is a `{format}` file, not a registry file"), 0, AGAIN));
+            return Err(fault(
+                format!("this is a `{format}` file, not a registry file"),
+                offset_of(text, "format", None),
+                AGAIN,
+            ));
         }
         if version > VERSION {
             let message = format!("this registry file has version {version}, and this Versa reads up to {VERSION}");
-            return Err(fault(message, 0, "update Versa"));
+            return Err(fault(message, offset_of(text, "version", None), "update Versa"));
         }
         let schema: Schema = serde_json::from_str(text).map_err(unreadable)?;
-        schema.validate().map_err(|problem| fault(problem, 0, AGAIN))?;
+        let outcome = schema.validate().and_then(|()| schema.check_layouts());
+        outcome.map_err(|Problem { message, entry }| fault(message, offset_of(text, entry.0, Some(entry.1)), AGAIN))?;
         Ok(schema)
     }
 
     /// Finds the first entry that is malformed, or names a type that isn't there.
-    pub fn validate(&self) -> Result<(), String> {
+    pub fn validate(&self) -> Result<(), Problem> {
         let mut types = FxHashMap::default();
-        for host in &self.types {
+        for (index, host) in self.types.iter().enumerate() {
             if Type::named(&host.name).is_some() || types.insert(host.name.as_str(), host).is_some() {
-                return Err(format!("two types are called `{}`", host.name));
+                return Err(Problem {
+                    message: format!("two types are called `{}`", host.name),
+                    entry: ("types", index),
+                });
             }
         }
         let rules = Rules { types };
-        let within = |name: &str, outcome: Result<(), String>| outcome.map_err(|problem| format!("`{name}` {problem}"));
-        self.types.iter().try_for_each(|host| within(&host.name, rules.host_type(host)))?;
-        circular_type(self).map_or(Ok(()), |name| Err(format!("`{name}` is its own ancestor")))?;
-        self.constants.iter().try_for_each(|constant| within(&constant.name, rules.known(&constant.ty, 0)))?;
-        self.functions.iter().try_for_each(|function| within(&function.name, rules.function(function)))
+        each("types", &self.types, |host| (&host.name, rules.host_type(host)))?;
+        let circular = circular_type(self);
+        let is_acyclic = |name: &str| if Some(name) == circular { Err("is its own ancestor".into()) } else { Ok(()) };
+        each("types", &self.types, |host| (&host.name, is_acyclic(&host.name)))?;
+        each("constants", &self.constants, |constant| (&constant.name, rules.known(&constant.ty, 0)))?;
+        each("functions", &self.functions, |function| (&function.name, rules.function(function)))
     }
+
+    /// Finds a struct that holds itself or is too large, which the checker would have no file to report in.
+    fn check_layouts(&self) -> Result<(), Problem> {
+        let (_, faults) = crate::check::check(&Project::default(), self);
+        let Some(Diagnostic { message, .. }) = faults.into_iter().find(Diagnostic::is_error) else { return Ok(()) };
+        let index = self.types.iter().position(|host| message.starts_with(&format!("`{}`", host.name)));
+        Err(Problem { message, entry: ("types", index.unwrap_or(0)) })
+    }
+}
+
+/// Finds the first of a list's entries that breaks a rule. The rule gives its name too.
+fn each<T>(list: &'static str, all: &[T], rule: impl Fn(&T) -> (&str, Result<(), String>)) -> Result<(), Problem> {
+    all.iter().map(rule).enumerate().try_for_each(|(index, (name, outcome))| {
+        outcome.map_err(|problem| Problem { message: format!("`{name}` {problem}"), entry: (list, index) })
+    })
 }
 
 /// A type that its parents and interfaces lead back to.

@@ -79,7 +79,7 @@ impl Program {
 
     /// Compiles a project, whose files may come from anywhere.
     pub fn from_project(project: &Project, registry: &Registry) -> Result<Program, Error> {
-        registry.schema.validate().map_err(|problem| Fault::host(format_args!("in the registry, {problem}")))?;
+        registry.validate().map_err(|problem| Fault::host(format_args!("in the registry, {problem}")))?;
         match Program::build(project, registry, true, None, false) {
             (Some(program), warnings) => Ok(Program { warnings, ..program }),
             (None, diagnostics) => Err(compile_error(project, diagnostics)),
@@ -92,7 +92,7 @@ impl Program {
     /// # Panics
     /// If the registry is not valid; [`Program::from_project`] gives that as an error.
     pub fn new(project: &Project, registry: &Registry) -> (Option<Program>, Vec<Diagnostic>) {
-        registry.schema.validate().unwrap_or_else(|problem| panic!("in the registry, {problem}"));
+        registry.validate().unwrap_or_else(|problem| panic!("in the registry, {problem}"));
         Program::build(project, registry, false, None, false)
     }
 

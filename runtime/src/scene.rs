@@ -99,6 +99,10 @@ impl ComponentType {
         }
     }
 
+    pub(crate) fn renamed(self, name: &'static str) -> ComponentType {
+        ComponentType { name, ..self }
+    }
+
     /// Its name in scripts.
     pub fn name(&self) -> &'static str {
         self.name

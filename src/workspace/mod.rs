@@ -199,8 +199,10 @@ impl Workspace {
 
 /// Where the game would run a function or conversion of its own, and the standard library would silently run another.
 fn host_overloads(checked: &Checked, host: &Schema, standard: &Schema) -> Vec<(Location, String)> {
-    let standard: HashSet<String> = standard.functions.iter().map(ToString::to_string).collect();
+    let mut standard: HashSet<String> = standard.functions.iter().map(ToString::to_string).collect();
     let signatures: Vec<String> = host.functions.iter().map(ToString::to_string).collect();
+    // The library's entries come first, so a second one with the same signature is the game's.
+    let is_standard: Vec<bool> = signatures.iter().map(|signature| standard.remove(signature)).collect();
     let mut found = Vec::new();
     for body in BodyId::all(checked) {
         let (graph, typed) = (&checked[body].graph, &checked[body].typed);
@@ -217,7 +219,7 @@ fn host_overloads(checked: &Checked, host: &Schema, standard: &Schema) -> Vec<(L
             });
             for (NativeId(id), input) in called.map(|id| (id, None)).into_iter().chain(conversions) {
                 let signature = &signatures[id as usize];
-                if !standard.contains(signature) {
+                if !is_standard[id as usize] {
                     found.push((checked.locate(body, node, input), format!("this is the game's `{signature}`")));
                 }
             }

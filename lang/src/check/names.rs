@@ -50,7 +50,12 @@ impl Names {
     pub fn new(schema: &Schema) -> Names {
         let mut natives: FxHashMap<_, SmallVec<_>> = FxHashMap::default();
         for (function, id) in schema.functions.iter().zip(0..) {
-            natives.entry((function.form, function.name.clone())).or_default().push(NativeId(id));
+            let overloads: &mut SmallVec<_> = natives.entry((function.form, function.name.clone())).or_default();
+            let is_hidden = |earlier: &&mut NativeId| schema.functions[earlier.0 as usize].is_twin_of(function);
+            match overloads.iter_mut().find(is_hidden) {
+                Some(earlier) => *earlier = NativeId(id),
+                None => overloads.push(NativeId(id)),
+            }
         }
         let constants = schema.constants.iter().zip(0..).map(|(constant, id)| (constant.name.clone(), id)).collect();
         let (declared, broken) = Default::default();

@@ -1,6 +1,7 @@
 //! The registry as plain data: everything the checker and the editor know about the library and the host.
 
 mod host;
+mod precedence;
 
 use std::fmt;
 

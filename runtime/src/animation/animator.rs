@@ -5,6 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use versa_lang::schema::DefaultValue;
 
+use super::clip::Keys;
 use super::fade::AnimatorMemory;
 use super::pose::{BONE_WORK, Posed, finite, new_pose, write_pose};
 use super::{Bone, Clip, Pose, Skeleton};
@@ -48,6 +49,9 @@ pub struct Animator {
     memory: AnimatorMemory,
     #[versa(skip)]
     room: Reservation,
+    /// The keys that it last sampled, which a reload replaces.
+    #[versa(skip)]
+    sampled: Option<Arc<Keys>>,
 }
 
 /// A moment of a clip at which an animator sends a `ClipEvent`.
@@ -85,8 +89,8 @@ type Passed = SmallVec<[(f64, Arc<str>); 4]>;
 impl Animator {
     /// One that plays nothing yet. Give it to an entity with [`World::insert`](crate::World::insert).
     pub fn new(skeleton: Asset<Skeleton>) -> Animator {
-        let (clip, events, memory, room) = Default::default();
-        Animator { skeleton, clip, time: 0.0, speed: 1.0, looping: true, playing: true, events, memory, room }
+        let (clip, events, memory, room, sampled) = Default::default();
+        Animator { skeleton, clip, time: 0.0, speed: 1.0, looping: true, playing: true, events, memory, room, sampled }
     }
 
     /// The bones that it poses.
@@ -144,21 +148,27 @@ impl Animator {
         self.memory.set_source(self.skeleton.rest(), |source| source.copy_from_slice(bones));
     }
 
-    /// Samples the clip, if it gives the pose and its time has changed.
+    /// Samples the clip, if it gives the pose and its time or its file has changed.
     fn refresh(&mut self) {
-        let Animator { skeleton, clip, memory, time, looping, .. } = self;
+        let Animator { skeleton, clip, memory, time, looping, sampled, .. } = self;
         memory.fit(skeleton.rest().len());
-        let Some(clip) = clip.as_ref().filter(|_| !memory.is_shown && memory.sampled_at != Some(*time)) else { return };
-        memory.sampled_at = Some(*time);
-        let time = if *looping && *time != clip.duration { clip.looped(*time) } else { *time };
-        memory.set_source(skeleton.rest(), |source| {
+        let Some(clip) = clip.as_ref().filter(|_| !memory.is_shown) else { return };
+        let is_known = sampled.as_ref().is_some_and(|keys| Arc::ptr_eq(keys, &clip.keys));
+        let is_replaced = !is_known && sampled.replace(clip.keys.clone()).is_some();
+        let sample = |source: &mut [Bone]| {
+            let time = if *looping && *time != clip.duration { clip.looped(*time) } else { *time };
             if skeleton.is_like(&clip.skeleton) {
                 return clip.sample(time, source);
             }
             let mut own = clip.keys.base.clone();
             clip.sample_over_base(time, &mut own);
             source.copy_from_slice(skeleton.fit(&clip.skeleton, &own).as_deref().unwrap_or(skeleton.rest()));
-        });
+        };
+        if memory.sampled_at.replace(*time) != Some(*time) {
+            memory.set_source(skeleton.rest(), sample);
+        } else if is_replaced {
+            memory.correct_source(sample);
+        }
     }
 
     /// Moves on by a frame, and tells whether the clip has ended in it.

@@ -146,6 +146,13 @@ impl AnimatorMemory {
         (self.sightings, self.interval, self.age) = (0, 0.0, 0.0);
     }
 
+    /// Has `write` set the source anew with no time passing, unless a fade has measured its gap to it.
+    pub fn correct_source(&mut self, write: impl FnOnce(&mut [Bone])) {
+        if self.duration == 0.0 && !self.source.is_empty() {
+            write(&mut self.source);
+        }
+    }
+
     /// Has `write` set the source, whose bones start as anything.
     pub fn set_source(&mut self, rest: &[Bone], write: impl FnOnce(&mut [Bone])) {
         let (is_first, is_new_frame) = (self.sightings == 0, self.age > 0.0);

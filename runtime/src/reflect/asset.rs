@@ -50,7 +50,7 @@ impl Registry {
 
     /// Loads an asset apart from any world, as a component would hold it.
     pub fn asset<T: HostType + Clone>(&self, path: &str) -> Result<Asset<T>, Fault> {
-        Value::Object(self.load_asset(T::NAME, path)?).to()
+        Value::Object(self.load_asset(self.name_of::<T>(), path)?).to()
     }
 
     /// Loads an asset by the name of its type, apart from any world.
@@ -64,7 +64,8 @@ impl Registry {
 impl Context<'_> {
     /// The asset at a path, as `path as T` gives it.
     pub fn asset<T: HostType>(&mut self, path: &str) -> Result<Shared<T>, Fault> {
-        self.asset_of(TypeId::of::<T>(), T::NAME, path).map(Shared::assume)
+        let name = self.engine().program().registry.name_of::<T>();
+        self.asset_of(TypeId::of::<T>(), name, path).map(Shared::assume)
     }
 
     pub(crate) fn asset_named(&mut self, type_name: &str, path: &str) -> Result<Object, Fault> {

@@ -47,7 +47,9 @@ pub struct Declaration<'r> {
 impl Registry {
     /// Adds a type, with the types of its fields. Adding it again changes nothing.
     pub fn add<T: Named + ?Sized>(&mut self) -> &mut Registry {
+        self.note_mention(TypeId::of::<T>());
         if self.known_types.insert(TypeId::of::<T>()) {
+            self.free_name(T::NAME);
             let runtime = RuntimeType::new(Some(TypeId::of::<T>()), Object::is::<T>);
             let mut declaration = Declaration {
                 registry: self,
@@ -81,6 +83,7 @@ impl Registry {
             default.as_ref().map(dynamic).transpose()?;
             runtime.defaults.push(default.map(|default| Arc::new(default) as DefaultField));
         }
+        self.free_name(&host.name);
         self.schema.types.push(host);
         self.types.push(Arc::new(runtime));
         Ok(self)

@@ -47,12 +47,14 @@ impl Context<'_> {
     ///
     /// `M` may also stand for a script's message with the same name and fields.
     pub fn send<M: HostType + Reflect>(&mut self, to: Handle, message: &M) -> Result<(), Fault> {
-        self.post(Some(to), M::NAME, |to| message.write(to))
+        let name = self.engine().program().registry.name_of::<M>();
+        self.post(Some(to), name, |to| message.write(to))
     }
 
     /// Sends a message to every machine.
     pub fn broadcast<M: HostType + Reflect>(&mut self, message: &M) -> Result<(), Fault> {
-        self.post(None, M::NAME, |to| message.write(to))
+        let name = self.engine().program().registry.name_of::<M>();
+        self.post(None, name, |to| message.write(to))
     }
 
     /// Sends a message by its name, with a value for each of its fields in order; to every machine if `to` is `None`.

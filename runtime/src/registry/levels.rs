@@ -83,7 +83,7 @@ impl Levels<'_> {
         while let Some(plan) = pending.pop() {
             let faults = self.registry.check_assets(&plan.assets).into_iter();
             sound(&plan, faults.map(|it| it.help("give the path of an intact file from the project root")).collect())?;
-            for named in plan.assets.iter().filter(|it| is_level(it) && seen.insert(it.path.clone())) {
+            for named in plan.assets.iter().filter(|it| self.is_level(it) && seen.insert(it.path.clone())) {
                 pending.push(self.usable_plan(&named.path, imported)?);
             }
         }
@@ -100,12 +100,12 @@ impl Levels<'_> {
             let cause = plan.and_then(|plan| self.check_from(plan, Some(&imported))).err()?;
             Some(literal.diagnostic(cause).help("`versa check` on that file shows all its faults"))
         };
-        literals.into_iter().filter(|it| is_level(it)).filter_map(check).collect()
+        literals.into_iter().filter(|it| self.is_level(it)).filter_map(check).collect()
     }
-}
 
-fn is_level(asset: &AssetLiteral) -> bool {
-    Kind::ALL.iter().any(|kind| asset.type_name == kind.type_name())
+    fn is_level(&self, asset: &AssetLiteral) -> bool {
+        Kind::ALL.iter().any(|kind| asset.type_name == self.schema.library_name(kind.type_name()))
+    }
 }
 
 fn sound(plan: &Plan, diagnostics: Vec<Diagnostic>) -> Result<(), Faults> {

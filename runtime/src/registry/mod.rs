@@ -11,6 +11,7 @@ mod in_place;
 mod inspect;
 mod levels;
 mod marshal;
+mod precedence;
 mod thunk;
 
 use std::any::{Any, TypeId};
@@ -56,6 +57,7 @@ pub struct Registry {
     /// Finds the game's own storage in the state that it lends.
     pub(crate) scene: Option<FindScene>,
     sources: files::Sources,
+    library: precedence::Library,
     pub(crate) updates: Vec<Update>,
     pub(crate) host_searches_space: bool,
     pub(crate) engine: crate::EngineChoice,
@@ -101,6 +103,7 @@ impl Registry {
     pub fn standard() -> Registry {
         let mut registry = Registry::default();
         crate::library::register(&mut registry);
+        registry.end_library();
         registry
     }
 

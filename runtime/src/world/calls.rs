@@ -447,6 +447,8 @@ impl World {
         let own = arguments.first().map(|receiver| schema.methods_of(receiver.type_name())).unwrap_or_default();
         let mut candidates: Vec<_> =
             (0..).map(NativeId).zip(&schema.functions).filter(|(_, function)| function.name == name).collect();
+        let all = candidates.clone();
+        candidates.retain(|(id, function)| all.iter().all(|it| it.0.0 <= id.0 || !it.1.is_twin_of(function)));
         candidates
             .sort_by_key(|(_, function)| own.iter().position(|it| std::ptr::eq(*it, *function)).unwrap_or(usize::MAX));
         let mut misfit = None;

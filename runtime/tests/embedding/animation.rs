@@ -181,3 +181,37 @@ fn poses_and_animators_count_against_the_cap_while_they_last() {
     (0..5).for_each(|_| assert_eq!(crowd(300), ""));
     assert_eq!(crowd(1000), "fault: the scripts have used up their memory\n");
 }
+
+#[test]
+fn a_reload_gives_animators_and_variables_the_clip_as_its_file_is_now() {
+    let script = r#"
+        const SLIDE = "arm.glb#Slide" as Clip
+        var kept = [SLIDE]
+        machine Dancer(speed: float) {
+            var animator = spawn Animator("arm.glb") on self
+            on enter { animator.play(SLIDE); animator.speed = speed; animator.time = 0.25 }
+        }
+        fn durations() -> string { return "{SLIDE.duration} {kept[0].duration}" }"#;
+    let with_slide = |name: &str, seconds: f64, distance: f64| {
+        let mut arm = chain(&["Root"], &[0.0]);
+        let (times, values) = (vec![0.0, seconds], vec![0.0, 0.0, 0.0, distance, 0.0, 0.0]);
+        arm.animation(name, &[Channel { node: 0, path: "translation", interpolation: "LINEAR", times, values }]);
+        let files = HashMap::from([("arm.glb".to_owned(), arm.into_bytes())]);
+        versa_runtime::Program::from_text("a.vs", &script.replace("Slide", name), registry().files(files)).unwrap()
+    };
+    let (mut world, _) = world_of(&with_slide("Slide", 1.0, 1.0));
+    let dancers = [1.0, 0.0].map(|speed| world.spawn("Dancer", &[("speed", speed.into())]).unwrap());
+    let places = |world: &mut World| {
+        world.tick(0.25).unwrap();
+        dancers.map(|dancer| final_pose(world, dancer)[0].position.x)
+    };
+    assert_eq!(places(&mut world), [0.5, 0.25]);
+
+    assert!(world.reload(with_slide("Slide", 2.0, 8.0)).unwrap().is_empty());
+    assert_eq!(places(&mut world), [3.0, 1.0]);
+    assert_eq!(world.call_named(None, "durations", &[]).unwrap(), "2.0 2.0".into());
+
+    let changes = world.reload(with_slide("Glide", 2.0, 1.0)).unwrap().to_string();
+    assert!(changes.starts_with("an asset stays as it was: ") && changes.contains("arm.glb#Slide"), "{changes}");
+    assert_eq!(places(&mut world), [4.0, 1.0]);
+}

@@ -11,6 +11,7 @@ mod input;
 mod levels;
 mod memory;
 mod own_storage;
+mod precedence;
 mod reloading;
 mod saving;
 mod scripts;

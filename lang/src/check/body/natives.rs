@@ -22,7 +22,7 @@ impl<'a> BodyChecker<'_, 'a> {
         let mut mismatch = None;
         for &id in candidates {
             match self.try_native(node, name, id, first) {
-                Ok((cost, ..)) if best.as_ref().is_some_and(|best| best.0 <= cost) => {}
+                Ok((cost, ..)) if best.as_ref().is_some_and(|best| !self.beats((cost, id), (best.0, best.1))) => {}
                 Ok((cost, arguments, bindings)) => best = Some((cost, id, arguments, bindings)),
                 Err(diagnostic) => _ = mismatch.get_or_insert(diagnostic),
             }
@@ -52,6 +52,12 @@ impl<'a> BodyChecker<'_, 'a> {
             return self.instantiate(&function.result, &bindings);
         }
         self.close_native(node, Type::NOTHING)
+    }
+
+    /// Whether an overload fits better than an earlier one. If both fit exactly, one with no generics does.
+    fn beats(&self, later: (u32, NativeId), earlier: (u32, NativeId)) -> bool {
+        let has_generics = |id| self.native(id).parameters.iter().any(|parameter| is_generic(&parameter.ty));
+        later.0 < earlier.0 || (later.0 == 0 && has_generics(earlier.1) && !has_generics(later.1))
     }
 
     /// Where overloads have different parameters, what is wrong for one of them would mislead.

@@ -324,7 +324,8 @@ impl Inspector<'_> {
                 }
                 ShapeKind::Object(_) | ShapeKind::Weak => {
                     let object = foreign::living(foreign::at(*at));
-                    let copy = object.and_then(|it| self.copy_fields(it.type_name(), &*it.fields().ok()?).ok());
+                    let name = |object: &crate::Object| self.engine.program().registry.name_of_object(object);
+                    let copy = object.and_then(|it| self.copy_fields(name(&it), &*it.fields().ok()?).ok());
                     copy.map(|(mut copy, shape)| self.inside(holder, copy.slots().as_ptr(), shape, range))
                         .unwrap_or_default()
                 }

@@ -7,6 +7,7 @@
 mod catalogue;
 mod changes;
 mod fingerprint;
+mod fresh_assets;
 mod json;
 mod matching;
 mod mending;

@@ -3,12 +3,12 @@
 use std::any::Any;
 use std::cell::Cell;
 
-use super::Carried;
 use super::outline::TypeIndex;
 use super::read_values::Kept;
 use super::read_world::Reading;
 use super::records::Reference;
 use super::stream::{Source, damaged};
+use super::{Carried, Purpose};
 use crate::reflect::{FieldReader, Object, Reader, RunningTask, Scratch};
 use crate::registry::{Context, guarded};
 use crate::value::foreign::{self, Foreign};
@@ -34,6 +34,7 @@ impl<'s> Reading<'_, 's> {
             Reference::Object(part) => self.object(part)?,
             Reference::Carried(index) => match (self.carried.get(index as usize), &shape.kind) {
                 (None, _) => return Err(damaged("it refers to a running game").into()),
+                (Some(Carried::Object(object)), _) if self.purpose == Purpose::Reload => Some(self.afresh(object)),
                 (Some(Carried::Object(object)), _) => Some(object.clone()),
                 (Some(Carried::Hidden(hidden)), ShapeKind::Hidden) => {
                     // SAFETY: the place is one slot that owns nothing.
@@ -62,7 +63,7 @@ impl<'s> Reading<'_, 's> {
         Ok(true)
     }
 
-    fn asset(&mut self, ty: &str, path: &str) -> Result<Option<Object>, Fault> {
+    pub fn asset(&mut self, ty: &str, path: &str) -> Result<Option<Object>, Fault> {
         let Some((_, runtime)) = self.program.registry.find_type(ty) else { return Ok(None) };
         // SAFETY: no script is running, and the engine is used only through the context until it is gone.
         let mut context = unsafe { Context::new(self.engine.registers_for_host()) };

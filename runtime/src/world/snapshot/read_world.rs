@@ -132,6 +132,9 @@ impl<'e, 's> Reading<'e, 's> {
         {
             self.changes.note(&format!("the storage is only partly restored: {fault}"));
         }
+        if self.purpose == Purpose::Reload {
+            self.renew_held_assets();
+        }
         self.finish(components);
         Ok(self.changes)
     }

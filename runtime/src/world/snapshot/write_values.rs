@@ -194,7 +194,7 @@ impl<'e, 'w> Writing<'e, 'w> {
             (Foreign::Task(_), _) => Err(unsavable("it is waiting for the game")),
             (_, None) => Ok(Reference::None),
             (_, Some(ref asset)) if let Some(path) = asset.path() => {
-                Ok(Reference::Asset(asset.type_name().into(), path.into()))
+                Ok(Reference::Asset(self.program.registry.name_of_object(asset).into(), path.into()))
             }
             (_, Some(object)) => self.object(object, matches!(held, Foreign::Strong(_))).map(Reference::Object),
         }

@@ -56,8 +56,8 @@ impl Storing<'_> {
                 Datum::Entity(*self.indices.get(handle).ok_or_else(outside)?, ty)
             }
             (Value::Struct(..), TypeKind::Record(id)) => Datum::Record(id, self.fields(&types[id].fields, value)?),
-            (Value::Object(asset), TypeKind::Host(_)) if let Some(path) = asset.path() => {
-                Datum::Asset(asset.type_name().into(), path.into())
+            (Value::Object(asset), TypeKind::Host(id)) if let Some(path) = asset.path() => {
+                Datum::Asset(types[id].name.clone(), path.into())
             }
             _ => Err(refusal(format_args!("a `{}` can't be written as a `{}`", value.type_name(), types.show(ty))))?,
         })

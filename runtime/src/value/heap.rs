@@ -3,8 +3,6 @@
 use std::alloc::{self, Layout};
 use std::cell::Cell;
 
-use smallvec::SmallVec;
-
 use super::{Slot, foreign, list, map, text};
 use crate::Fault;
 
@@ -185,13 +183,15 @@ unsafe fn let_go(slot: Slot) -> Option<*mut Header> {
 /// Frees an object and all that only it holds, in a loop, since a linked list can be millions deep.
 #[inline(never)]
 unsafe fn destroy(mut header: *mut Header) {
-    let mut pending: SmallVec<[*mut Header; 8]> = SmallVec::new();
+    // The dead are chained through their counts, so freeing needs no memory when there is none left.
+    let mut pending: *mut Header = std::ptr::null_mut();
     loop {
         // SAFETY: nothing refers to the object, and it owned a reference in each slot that it reports.
         unsafe {
             let held = |slot| match let_go(slot) {
                 Some(inner) if matches!((*inner).kind, Kind::Text) => text::free(inner.cast()),
-                inner => pending.extend(inner),
+                Some(inner) => (*inner).references = std::mem::replace(&mut pending, inner).expose_provenance(),
+                None => {}
             };
             match (*header).kind {
                 Kind::Text => text::free(header.cast()),
@@ -200,8 +200,11 @@ unsafe fn destroy(mut header: *mut Header) {
                 Kind::Map => map::free(header.cast(), held),
                 Kind::Foreign => foreign::free(header.cast()),
             }
+            if pending.is_null() {
+                return;
+            }
+            header = pending;
+            pending = std::ptr::with_exposed_provenance_mut(std::mem::take(&mut (*header).references));
         }
-        let Some(next) = pending.pop() else { return };
-        header = next;
     }
 }

@@ -58,14 +58,22 @@ impl Liveness {
         // The last local for which each block was found to define it, have it live in, and have it live out.
         let mut marks = vec![[NONE; 3]; liveness.blocks.len()];
         let mut pending = Vec::new();
+        // Long lives add up to the square of the code. Past this, a plain local just keeps its slots throughout.
+        let mut steps_left = (1 << 20) + 64 * routine.code.len();
+        let pauses = routine.code.iter().any(|instruction| instruction.pauses);
         for (index, reads, block) in mentions {
             if !reads {
                 marks[block as usize][0] = index;
                 continue;
             }
             let (local, counted) = (LocalId(index), routine.locals[index as usize].counted.is_some());
+            if steps_left == 0 && !counted && !pauses {
+                liveness.extents[local.index()] = Some((0, routine.code.len() as u32));
+                continue;
+            }
             pending.push(block as usize);
             while let Some(block) = pending.pop() {
+                steps_left = steps_left.saturating_sub(1);
                 if std::mem::replace(&mut marks[block][1], index) == index {
                     continue;
                 }

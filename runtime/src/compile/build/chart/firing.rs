@@ -84,10 +84,11 @@ impl Builder<'_, '_> {
 
     /// Exits what is inside a state. `known` is active, and it and the states around it may keep their variables.
     fn exit_inside(&mut self, index: StateIndex, known: StateIndex, keeps: bool) {
-        let (chart, children) = (self.own_chart(), self.state(index).children.clone());
-        let on_path = children.iter().copied().find(|&child| chart.holds(child, known));
+        let (chart, children) = (self.own_chart(), &self.state(index).children);
+        let on_path = children[..children.partition_point(|&child| child <= known)].last().copied();
+        let on_path = on_path.filter(|&child| chart.holds(child, known));
         match on_path {
-            _ if chart[index].is_parallel => children.into_iter().rev().for_each(|region| match on_path {
+            _ if chart[index].is_parallel => children.clone().into_iter().rev().for_each(|region| match on_path {
                 Some(child) if child == region => self.exit(region, known, keeps),
                 _ => self.piece(Piece::Exit(region)),
             }),

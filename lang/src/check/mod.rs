@@ -30,6 +30,7 @@ use crate::project::Project;
 use crate::schema::Schema;
 use crate::script::Name;
 use crate::source::{FileId, Span};
+use crate::types::Type;
 use crate::with_stack;
 
 /// Checks a project. The diagnostics include those of reading it, in order of file and place.
@@ -50,6 +51,8 @@ struct Checker<'a> {
     unreadable_bindings: FxHashMap<BodyId, Vec<Name>>,
     /// The variables whose cycle has been reported.
     cyclic: Vec<VariableId>,
+    /// The places of the fields or cases of each large struct or enum that has been looked into.
+    members: FxHashMap<Type, FxHashMap<Name, u32>>,
 }
 
 impl<'a> Checker<'a> {
@@ -64,6 +67,7 @@ impl<'a> Checker<'a> {
             calls: Vec::new(),
             unreadable_bindings: FxHashMap::default(),
             cyclic: Vec::new(),
+            members: FxHashMap::default(),
         };
         checker.declare(project, depth);
         checker

@@ -153,6 +153,23 @@ impl Checker<'_> {
         self.outward(scope).find_map(|scope| self.names.own(scope, kind, name))
     }
 
+    /// The index of a struct's field or an enum's case.
+    pub(super) fn member_index(&mut self, ty: Type, name: &Name) -> Option<u32> {
+        const MOST_SEARCHED: usize = 32;
+        let types = &self.program.types;
+        let (fields, cases) = match types.kind(ty) {
+            TypeKind::Record(id) => (&types[id].fields[..], &[][..]),
+            TypeKind::Enum(id) => (&[][..], &types[id].cases[..]),
+            _ => return None,
+        };
+        let mut members = fields.iter().map(|field| &field.name).chain(cases).zip(0..);
+        if fields.len() + cases.len() <= MOST_SEARCHED {
+            return members.find(|member| member.0 == name).map(|member| member.1);
+        }
+        let by_name = || members.map(|(name, index)| (name.clone(), index)).collect();
+        self.members.entry(ty).or_insert_with(by_name).get(name).copied()
+    }
+
     pub(super) fn visible(&self, scope: Scope, kind: Kind) -> Vec<Name> {
         self.names.all_in(&self.outward(scope).collect::<Vec<_>>(), kind)
     }
@@ -194,11 +211,12 @@ impl Checker<'_> {
         if self.names.is_broken(scope.file, &ident.name) {
             return Err(None);
         }
+        let sees_built_in = kind == Kind::Type && scope == here;
+        if let Some(ty) = Type::named(&ident.name).filter(|_| sees_built_in) {
+            return Ok(Declared::Type(ty));
+        }
         let mut candidates = self.names.all_in(scopes, kind);
-        if kind == Kind::Type && scope == here {
-            if let Some(ty) = Type::named(&ident.name) {
-                return Ok(Declared::Type(ty));
-            }
+        if sees_built_in {
             candidates.extend(Type::built_in().map(|(name, _)| Name::new(name)));
         }
         let advice = match (noun, foreign_type_name(&ident.name)) {

@@ -12,6 +12,8 @@ const GAP: f64 = 14.0;
 const KEY_HEIGHT: f64 = 26.0;
 /// Panels stand side by side up to this width, or that of the widest.
 const SHEET_WIDTH: f64 = 1400.0;
+/// A wider panel has a row to itself, or finding each place would take as long as that one is wide.
+const WIDEST_ROW: f64 = 20_000.0;
 
 pub fn draw(panels: &[Panel]) -> String {
     let is_alone = panels.len() == 1;
@@ -76,9 +78,10 @@ fn size(panel: &Panel, is_alone: bool) -> Rect {
 fn pack(mut frames: Vec<Rect>, margin: f64) -> Vec<Rect> {
     const COLUMN: f64 = 10.0;
     let columns = |width: f64| ((width + GAP) / COLUMN).ceil() as usize;
-    let mut floors = vec![0.0; columns(largest(frames.iter().map(|frame| frame.width)).max(SHEET_WIDTH))];
+    let widest = largest(frames.iter().map(|frame| frame.width));
+    let mut floors = vec![0.0; columns(widest.clamp(SHEET_WIDTH, WIDEST_ROW))];
     for frame in &mut frames {
-        let span = columns(frame.width);
+        let span = columns(frame.width).min(floors.len());
         let steps = (0..=floors.len() - span).filter(|&at| at == 0 || floors[at] != floors[at - 1]);
         let places = steps.map(|at| (at, largest(floors[at..at + span].iter().copied())));
         let (at, top) = places.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();

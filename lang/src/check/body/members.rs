@@ -94,9 +94,8 @@ impl BodyChecker<'_, '_> {
             TypeKind::Error => return Some(Type::ERROR),
             TypeKind::Host(_) | TypeKind::Weak(_) => return self.host_field(node, receiver, &field.name),
             TypeKind::Record(record) => {
-                let fields = &self.types()[record].fields;
-                let index = fields.iter().position(|candidate| candidate.name == field.name)?;
-                (Meaning::Field(index as u32), fields[index].ty)
+                let index = self.checker.member_index(receiver, &field.name)?;
+                (Meaning::Field(index), self.types()[record].fields[index as usize].ty)
             }
             TypeKind::Entity | TypeKind::Machine(_) => {
                 let offered = |property: &Property| receiver != Type::ENTITY || !property.needs_machine();
@@ -132,10 +131,10 @@ impl BodyChecker<'_, '_> {
                     self.checker.names.own(scope, Kind::Value, name).or_else(|| self.namespace_named(scope, name));
                 declared.map(|declared| self.declared_value(node, declared))
             }
-            Namespace::Enum(id) => self.types()[id].cases.iter().position(|case| case == name).map(|case| {
+            Namespace::Enum(id) => {
                 let ty = self.types_mut().intern(TypeKind::Enum(id));
-                self.mean(node, Meaning::EnumCase(case as u32), ty)
-            }),
+                self.checker.member_index(ty, name).map(|case| self.mean(node, Meaning::EnumCase(case), ty))
+            }
             Namespace::Type(ty) => {
                 let constant = self.checker.names.constant(&format!("{}.{name}", self.show(ty)));
                 constant.map(|index| self.native_constant(node, index))

@@ -7,6 +7,7 @@ mod boxes;
 mod clusters;
 mod pins;
 mod rows;
+mod skyline;
 mod structure;
 
 use serde::Serialize;

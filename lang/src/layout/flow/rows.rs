@@ -4,13 +4,13 @@
 //! that a link going down to a later one crosses none of them.
 
 use super::clusters::{Clusters, Extent};
+use super::skyline::Skyline;
 use super::structure::Structure;
 use super::{HEADER_HEIGHT, LinkView, NodeView, PinAddress};
 use crate::graph::{FlowGraph, NodeId};
-use crate::layout::{Point, Route, largest, point};
+use crate::layout::{Point, Route, point};
 
 const CLUSTER_GAP: f64 = 36.0;
-const ROW_GAP: f64 = 22.0;
 /// From a cluster to the nearest upright stretch of a link, and from that to the next.
 const CLEARANCE: f64 = 18.0;
 const TRACK_GAP: f64 = 9.0;
@@ -172,37 +172,5 @@ impl Rows<'_> {
         };
         let route = Route::cornered(&[&[start], &turns[..], &[end]].concat());
         LinkView { from, to, route: Some(route), turn: link.turn }
-    }
-}
-
-/// The height from which all is free, for each narrow column of the picture.
-#[derive(Default)]
-struct Skyline {
-    columns: Vec<f64>,
-    /// No column is free above this.
-    base: f64,
-    deepest: f64,
-}
-
-impl Skyline {
-    fn span(&mut self, start: f64, end: f64) -> &mut [f64] {
-        const COLUMN_WIDTH: f64 = 8.0;
-        let (first, last) = ((start / COLUMN_WIDTH) as usize, (end / COLUMN_WIDTH) as usize);
-        self.columns.resize(self.columns.len().max(last + 1), 0.0);
-        &mut self.columns[first..=last]
-    }
-
-    fn floor(&mut self, start: f64, end: f64) -> f64 {
-        largest(self.span(start, end).iter().copied()).max(self.base)
-    }
-
-    fn fill(&mut self, start: f64, end: f64, bottom: f64) {
-        self.span(start, end).iter_mut().for_each(|free| *free = free.max(bottom + ROW_GAP));
-        self.deepest = self.deepest.max(bottom + ROW_GAP);
-    }
-
-    /// Makes whatever comes next go under all that there is.
-    fn level(&mut self) {
-        self.base = self.deepest;
     }
 }

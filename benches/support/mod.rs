@@ -1,6 +1,6 @@
 //! What the benchmarks share: running a command and reading the CPU time that it took.
 
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, ExitCode, Output, Stdio};
 
 pub type Outcome<T> = Result<T, String>;
 
@@ -21,11 +21,16 @@ pub fn main(benchmark: fn(&[String]) -> Outcome<()>) -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// Runs a command that must succeed and print `expected`, and gives the seconds of CPU time that it took.
-pub fn measure(command: &mut Command, expected: &str) -> Outcome<f64> {
+/// Runs a command, and gives the seconds of CPU time that it took too.
+pub fn timed(command: &mut Command) -> Outcome<(Output, f64)> {
     let before = clock();
     let output = command.stdin(Stdio::null()).output().map_err(|error| format!("can't start {command:?}: {error}"))?;
-    let seconds = clock() - before;
+    Ok((output, clock() - before))
+}
+
+/// Runs a command that must succeed and print `expected`, and gives the seconds of CPU time that it took.
+pub fn measure(command: &mut Command, expected: &str) -> Outcome<f64> {
+    let (output, seconds) = timed(command)?;
     if !output.status.success() {
         return Err(format!("{command:?} failed ({}):\n{}", output.status, String::from_utf8_lossy(&output.stderr)));
     }

@@ -1,12 +1,12 @@
 //! Reads a file, or writes one whole or not at all.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::{Failure, Outcome};
 
 pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
-    std::fs::read(path).map_err(|error| Failure::unreadable(path.display(), error))
+    versa_lang::project::read_file(path).map_err(|error| Failure::unreadable(path.display(), error))
 }
 
 /// Writes beside the file and then renames, so that a failure leaves it as it was. A link and permissions are kept.
@@ -15,17 +15,30 @@ pub fn replace(path: &Path, content: &[u8]) -> Outcome {
 }
 
 fn write(path: &Path, content: &[u8]) -> io::Result<()> {
+    let (path, mut draft) = start_draft(path)?;
+    draft.write_all(content)?;
+    if path.exists() {
+        // A disk may tell that it is full only now, and the old content must still be there then.
+        draft.as_file().sync_data()?;
+    }
+    draft.persist(&path)?;
+    Ok(())
+}
+
+/// Finds out whether [`replace`] would be allowed, and changes nothing.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    start_draft(path).map(drop)
+}
+
+/// Gives the file that `path` leads to, and an empty one beside it that goes when it is dropped.
+fn start_draft(path: &Path) -> io::Result<(PathBuf, tempfile::NamedTempFile)> {
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let permissions = path.metadata().ok().map(|metadata| metadata.permissions());
     if permissions.as_ref().is_some_and(|permissions| permissions.readonly()) {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
     let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    draft.write_all(content)?;
-    if let Some(permissions) = permissions {
-        draft.as_file().set_permissions(permissions)?;
-    }
-    draft.persist(&path)?;
-    Ok(())
+    let draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+    permissions.map(|permissions| draft.as_file().set_permissions(permissions)).transpose()?;
+    Ok((path, draft))
 }

@@ -1,6 +1,6 @@
 //! A set of script files with everything that they import.
 
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -32,8 +32,35 @@ impl FileSystem for Disk {
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        std::fs::read(path)
+        read_file(path)
     }
+}
+
+/// The most text in a level, with each use of a template counted.
+pub const MAX_LEVEL_BYTES: usize = 64 << 20;
+/// The most bytes in a file that is no script or level.
+pub const MAX_OTHER_BYTES: usize = 1 << 30;
+
+/// Reads a file of any kind, unless it is larger than such a file may be.
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let most = match path.extension().and_then(|ending| ending.to_str()) {
+        Some("level" | "template") => MAX_LEVEL_BYTES,
+        _ => Form::of(path).map_or(MAX_OTHER_BYTES, Form::most_bytes),
+    };
+    let file = std::fs::File::open(path)?;
+    read_at_most(&file, file.metadata()?.len(), most)
+}
+
+/// Reads to the end, or gives up after `most` bytes. `expected` is the length where that is known, and else 0.
+pub fn read_at_most(from: impl Read, expected: u64, most: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if expected <= most as u64 {
+        bytes.try_reserve_exact(expected as usize)?;
+        if from.take(most as u64 + 1).read_to_end(&mut bytes)? <= most {
+            return Ok(bytes);
+        }
+    }
+    Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than {} MiB", most >> 20)))
 }
 
 /// Files held in memory, by their paths.
@@ -210,8 +237,11 @@ impl Project {
             },
             (Err(error), _) => {
                 let message = format!("can't read `{}`: {error}", path.display());
-                let diagnostic = Diagnostic::error(Code::UnreadableFile, Location::new(id, Span::default()), message);
-                (None, diagnostic.help("check the path and its permissions"))
+                let (code, help) = match error.kind() {
+                    io::ErrorKind::FileTooLarge => (Code::LimitExceeded, crate::syntax::SPLIT),
+                    _ => (Code::UnreadableFile, "check the path and its permissions"),
+                };
+                (None, Diagnostic::error(code, Location::new(id, Span::default()), message).help(help))
             }
         };
         self.diagnostics.push(fault);

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::diagnostic::{Code, Diagnostic, Location};
-use crate::schema::{CallForm, Generic, HostKind, HostType, NativeFunction, Schema, TypeRef};
 use crate::project::Project;
+use crate::schema::{CallForm, Generic, HostKind, HostType, NativeFunction, Schema, TypeRef};
 use crate::source::{FileId, SourceFile, Span};
 use crate::types::{MAX_TYPE_DEPTH, Type};
 

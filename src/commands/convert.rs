@@ -31,7 +31,10 @@ pub fn run(Arguments { input, output }: Arguments) -> Outcome {
         return Err(Failure::Script);
     }
     let Some(content) = file::write(&project.files[0].script, to) else {
-        return Err(Failure::reported(format!("`{}` is too large, or nested too deeply, to be text", input.display())));
+        return Err(Failure::reported(format!(
+            "`{}` is too large, or nested too deeply, for that form",
+            input.display()
+        )));
     };
     // The process is about to end, so freeing a large script node by node would be wasted time.
     std::mem::forget(project);

@@ -1,9 +1,8 @@
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use versa_lang::diagnostic::Diagnostic;
 use versa_lang::file::Form;
-use versa_lang::project::decode;
+use versa_lang::project::{decode, read_at_most, read_file};
 use versa_lang::source::{FileId, SourceFile};
 use versa_lang::text;
 
@@ -66,12 +65,11 @@ pub struct Formatted {
 }
 
 pub fn formatted(path: &Path) -> Result<Formatted, Failure> {
-    let mut bytes = Vec::new();
     let read = match path.as_os_str() == STANDARD_INPUT {
-        true => std::io::stdin().read_to_end(&mut bytes),
-        false => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
+        true => read_at_most(std::io::stdin(), 0, Form::Text.most_bytes()),
+        false => read_file(path),
     };
-    read.map_err(|error| Failure::unreadable(shown(path), error))?;
+    let bytes = read.map_err(|error| Failure::unreadable(shown(path), error))?;
     let refuse = |text: String, diagnostics: &[Diagnostic]| {
         console::show_diagnostics(vec![SourceFile::new(shown(path), Some(text)).into()], diagnostics);
         Failure::Script

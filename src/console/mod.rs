@@ -4,7 +4,9 @@ pub mod status;
 
 use std::cell::{OnceCell, RefCell};
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
-use std::sync::{Arc, LazyLock};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, mpsc};
+use std::time::{Duration, Instant};
 
 use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
@@ -19,12 +21,18 @@ const YELLOW: Style = AnsiColor::Yellow.on_default();
 /// How many diagnostics of one run are drawn. A file of noise can have a million.
 const MOST_DIAGNOSTICS: usize = 100;
 
+/// How long an ending process waits for a frame to end, or for a reader to take its output.
+const PATIENCE: Duration = Duration::from_secs(2);
+
 thread_local! {
-    static OUTPUT: RefCell<BufWriter<Stdout>> = RefCell::new(BufWriter::new(io::stdout()));
     static EDITOR: OnceCell<Sender> = const { OnceCell::new() };
     static EXPLAINED: RefCell<Vec<&'static str>> = const { RefCell::new(Vec::new()) };
 }
 
+static OUTPUT: LazyLock<Mutex<BufWriter<Stdout>>> = LazyLock::new(|| BufWriter::new(io::stdout()).into());
+/// Whether a run goes on to the end of its frame when its output fails, and since when that has.
+static OUTLASTS_OUTPUT: AtomicBool = AtomicBool::new(false);
+static LOST_AT: OnceLock<Instant> = OnceLock::new();
 static IS_INTERACTIVE: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
 static OUTPUT_HAS_COLOUR: LazyLock<bool> = LazyLock::new(|| anstream::stdout().current_choice() != ColorChoice::Never);
 static ERRORS_HAVE_COLOUR: LazyLock<bool> = LazyLock::new(|| anstream::stderr().current_choice() != ColorChoice::Never);
@@ -42,6 +50,9 @@ fn is_redirected(category: &str, text: &str, end: &str) -> bool {
 pub fn line(text: &str) {
     if is_redirected("stdout", text, "\n") {
         return;
+    }
+    if LOST_AT.get().is_some_and(|lost| lost.elapsed() > PATIENCE) {
+        std::process::exit(1);
     }
     if *IS_INTERACTIVE {
         status::make_way();
@@ -62,15 +73,39 @@ pub fn flush() {
     with_output(BufWriter::flush);
 }
 
-/// With nowhere for output to go, there is no point in going on.
+/// With nowhere for output to go, there is no point in going on, but for what is still to be saved.
 fn with_output(write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) {
-    if let Err(error) = OUTPUT.with_borrow_mut(write) {
-        status::end();
-        if error.kind() != io::ErrorKind::BrokenPipe {
-            _ = writeln!(io::stderr(), "error: can't write to standard output: {error}");
-        }
+    if has_lost_output() {
+        return;
+    }
+    let Err(error) = write(&mut OUTPUT.lock().unwrap_or_else(PoisonError::into_inner)) else { return };
+    status::end();
+    if error.kind() != io::ErrorKind::BrokenPipe {
+        _ = writeln!(io::stderr(), "error: can't write to standard output: {error}");
+    }
+    if !OUTLASTS_OUTPUT.load(Ordering::Relaxed) {
         std::process::exit(1);
     }
+    LOST_AT.get_or_init(Instant::now);
+}
+
+/// From now on a failure of standard output is only noted, for [`has_lost_output`].
+pub fn outlast_output() {
+    OUTLASTS_OUTPUT.store(true, Ordering::Relaxed);
+}
+
+pub fn has_lost_output() -> bool {
+    LOST_AT.get().is_some()
+}
+
+/// Ends the process at a signal, with all that has been printed written out.
+pub fn exit_interrupted() -> ! {
+    status::end();
+    let (done, flushed) = mpsc::channel();
+    // A pipe that nobody reads would block this for good.
+    std::thread::spawn(move || done.send(OUTPUT.lock().map(|mut output| output.flush()).is_ok()));
+    _ = flushed.recv_timeout(PATIENCE);
+    std::process::exit(130)
 }
 
 /// Writes to standard error, after all that has been written to standard output.

@@ -6,23 +6,24 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::TINFLStatus;
 use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
 
-use super::{Refusal, VERSION, validate};
+use super::{Form, Refusal, VERSION, validate};
 use crate::graph::{FlowGraph, GraphScript, Mark, NodeId, Source};
 use crate::script::Script;
 
 /// The first byte is not text, so that no tool takes the file for that.
 const MAGIC: &[u8] = b"\x89VSB";
 const COMPRESSION_LEVEL: u8 = 6;
-const MAX_UNPACKED_BYTES: usize = 1 << 30;
+const MAX_UNPACKED_BYTES: usize = Form::Binary.most_bytes();
 
-pub fn write(script: &GraphScript) -> Vec<u8> {
+pub fn write(script: &GraphScript) -> Option<Vec<u8>> {
     let script = script.clone().map_bodies(|graph, _| {
         let mut graph = Arc::unwrap_or_clone(graph);
         recode(&mut graph, |id, base| (zigzag(id.wrapping_sub(base)), id));
         graph
     });
     let model = postcard::to_allocvec(&script).expect("a script without errors has an encoding");
-    [MAGIC, &[VERSION as u8], &compress_to_vec_zlib(&model, COMPRESSION_LEVEL)].concat()
+    (model.len() <= MAX_UNPACKED_BYTES)
+        .then(|| [MAGIC, &[VERSION as u8], &compress_to_vec_zlib(&model, COMPRESSION_LEVEL)].concat())
 }
 
 pub fn read(bytes: &[u8]) -> Result<GraphScript, Refusal> {
@@ -36,7 +37,7 @@ pub fn read(bytes: &[u8]) -> Result<GraphScript, Refusal> {
     let model = decompress_to_vec_zlib_with_limit(packed, MAX_UNPACKED_BYTES).map_err(|error| match error.status {
         TINFLStatus::FailedCannotMakeProgress | TINFLStatus::NeedsMoreInput => Refusal::Truncated,
         TINFLStatus::Adler32Mismatch => Refusal::Damaged("its checksum doesn't match".into()),
-        TINFLStatus::HasMoreOutput => Refusal::Malformed(format!("it unpacks to over {} MB", MAX_UNPACKED_BYTES >> 20)),
+        TINFLStatus::HasMoreOutput => Refusal::TooLarge,
         _ => Refusal::Damaged("its data can't be unpacked".into()),
     })?;
     let script: Script<FlowGraph> = match postcard::take_from_bytes(&model) {

@@ -181,7 +181,7 @@ pub fn not_imported(path: &str, at: Location) -> Diagnostic {
 
 /// The most entities in a level, and the most text, with each use of a template counted.
 const MOST_ENTITIES: usize = 500_000;
-const MOST_BYTES: usize = 64 << 20;
+const MOST_BYTES: usize = crate::project::MAX_LEVEL_BYTES;
 const MOST_NESTED_TEMPLATES: usize = 16;
 /// Each suggestion looks at every name, so a flood of faults gets only the first few.
 const MOST_SUGGESTIONS: usize = 100;

@@ -3,7 +3,7 @@
 use logos::Logos;
 
 use super::token::{Token, Tokens};
-use super::{Faults, MAX_BRACKET_DEPTH};
+use super::{Faults, MAX_BRACKET_DEPTH, MAX_TOKENS};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
@@ -23,6 +23,9 @@ pub fn lex(faults: &mut Faults) -> Refusable<Lexed> {
         } else if !lexer.string(span.start as usize, 0)? {
             lexer.unclosed_string(span);
         }
+    }
+    if lexer.is_over_limit() {
+        return Err(lexer.faults.too_large(format!("this file has more than {MAX_TOKENS} words, signs and lines")));
     }
     lexer.tokens.push(Token::End, Span::new(text.len()..text.len()));
     Ok(Lexed { tokens: lexer.tokens, comments: lexer.comments })
@@ -59,9 +62,16 @@ impl<'text> Lexer<'text, '_> {
         rest[..rest.find('\n').unwrap_or(rest.len())].trim_end()
     }
 
+    fn is_over_limit(&self) -> bool {
+        self.tokens.kinds.len() + self.comments.len() > MAX_TOKENS
+    }
+
     /// The next token that isn't a comment.
     fn next(&mut self) -> Option<(Token, Span)> {
         loop {
+            if self.is_over_limit() {
+                return None;
+            }
             let found = self.inner.next()?;
             let token = match found {
                 Ok(Token::LineComment) => {

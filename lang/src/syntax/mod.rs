@@ -27,10 +27,15 @@ use crate::source::{FileId, Span};
 
 /// Spans are 32 bits wide, and a tree takes some tens of times the memory of its text.
 pub const MAX_FILE_BYTES: usize = 256 << 20;
+/// Words, numbers, signs, comments and line ends. Each node needs one, so this bounds a graph before any is built.
+pub const MAX_TOKENS: usize = 1 << 24;
 /// Keeps every walk over blocks and declarations shallow.
 pub const MAX_BRACKET_DEPTH: usize = crate::script::MAX_NESTING;
 /// Keeps every walk over an expression shallow. Each operator of a chain such as `a + b + c` is one level.
 pub const MAX_EXPRESSION_DEPTH: u16 = 1000;
+
+/// The help for a script that is too large.
+pub(crate) const SPLIT: &str = "split it into files that import each other";
 
 /// Parses a file. Whatever doesn't parse is reported, and stands in the tree as an error node.
 ///
@@ -63,9 +68,7 @@ pub(crate) fn exceeds_limits(text: &str) -> bool {
 
 fn tokenize(faults: &mut Faults) -> Result<lexer::Lexed, Box<Diagnostic>> {
     if faults.text.len() > MAX_FILE_BYTES {
-        let message = format!("this file is larger than {} MB", MAX_FILE_BYTES >> 20);
-        let refusal = faults.error(Code::LimitExceeded, Span::default(), message);
-        return Err(Box::new(refusal.help("split it into files that import each other")));
+        return Err(faults.too_large(format!("this file is larger than {} MiB", MAX_FILE_BYTES >> 20)));
     }
     // Taken for a space, it would let a comment run on over the code after it.
     let is_lone = |&(at, _): &(usize, &str)| !matches!(faults.text.as_bytes().get(at + 1), None | Some(b'\r' | b'\n'));
@@ -93,6 +96,10 @@ impl Faults<'_> {
 
     fn syntax(&self, span: Span, message: impl Into<String>) -> Diagnostic {
         self.error(Code::Syntax, span, message)
+    }
+
+    fn too_large(&self, message: String) -> Box<Diagnostic> {
+        Box::new(self.error(Code::LimitExceeded, Span::default(), message).help(SPLIT))
     }
 
     fn too_deep(&self, span: Span) -> Box<Diagnostic> {

@@ -67,7 +67,7 @@ impl FileSystem for Overlay<'_> {
             // Reading drops one byte-order mark, and an editor that sends one counts it as a column.
             Some(text) if text.starts_with('\u{FEFF}') => Ok(format!("\u{FEFF}{text}").into_bytes()),
             Some(text) => Ok(text.clone().into_bytes()),
-            None => std::fs::read(path),
+            None => versa_lang::project::read_file(path),
         }
     }
 }

@@ -31,7 +31,7 @@ pub struct Folder(Vec<PathBuf>);
 
 impl Folder {
     /// The most bytes in one file.
-    pub const LARGEST_FILE: u64 = 1 << 30;
+    pub const LARGEST_FILE: u64 = versa_lang::project::MAX_OTHER_BYTES as u64;
 
     /// The files under `root`.
     pub fn new(root: impl Into<PathBuf>) -> Folder {
@@ -46,11 +46,7 @@ impl Folder {
 
 impl Files for Folder {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        let found = assets::search(&self.0, path)?;
-        if found.metadata()?.len() > Folder::LARGEST_FILE {
-            return Err(io::Error::new(io::ErrorKind::FileTooLarge, "the file is larger than 1 GiB"));
-        }
-        std::fs::read(found)
+        versa_lang::project::read_file(&assets::search(&self.0, path)?)
     }
 
     fn on_disk(&self, path: &str) -> Option<PathBuf> {

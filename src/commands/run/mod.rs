@@ -85,9 +85,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let is_profiled = arguments.profile;
     let has_last_words = is_profiled || arguments.saves.save.is_some() || arguments.recordings.record.is_some();
     let mut driver = Driver::new(arguments)?;
-    if has_last_words {
-        saving::catch_interrupts();
-    }
+    saving::catch_interrupts(has_last_words);
     if is_profiled {
         let profiler = Profiler::attach(&mut driver.world).map_err(|error| Failure::Usage(error.to_string()))?;
         driver.observer = Observer::Profiler(profiler);
@@ -99,5 +97,6 @@ pub fn run(arguments: Arguments) -> Outcome {
     let outcome = driver.run();
     // The process is about to end, so freeing a large world would be wasted time.
     std::mem::forget(driver);
-    outcome
+    crate::console::flush();
+    outcome.and(if crate::console::has_lost_output() { Err(Failure::Script) } else { Ok(()) })
 }

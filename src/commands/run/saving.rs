@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use versa_runtime::{Snapshot, World};
 
 use crate::workspace::is_source;
-use crate::{Failure, Outcome, files};
+use crate::{Failure, Outcome, console, files};
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -22,19 +22,22 @@ pub struct Options {
     pub load: Option<PathBuf>,
 }
 
-/// From now on Ctrl-C ends the run after its frame. A second one ends the process, should the frame never end.
-pub fn catch_interrupts() {
+/// If the run `has_last_words`, Ctrl-C or the loss of its output ends it after its frame from now on. A second Ctrl-C
+/// ends the process, should the frame never end.
+pub fn catch_interrupts(has_last_words: bool) {
+    if has_last_words {
+        console::outlast_output();
+    }
     // Without a handler the run works all the same, and only an interrupted one is lost.
-    _ = ctrlc::set_handler(|| {
-        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
-            crate::console::status::end();
-            std::process::exit(130);
+    _ = ctrlc::set_handler(move || {
+        if !has_last_words || IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+            console::exit_interrupted();
         }
     });
 }
 
 pub fn is_interrupted() -> bool {
-    IS_INTERRUPTED.load(Ordering::Relaxed)
+    IS_INTERRUPTED.load(Ordering::Relaxed) || console::has_lost_output()
 }
 
 fn refuse(path: &Path, what: &str, cause: impl std::fmt::Display) -> Failure {
@@ -51,9 +54,10 @@ impl Options {
         if let Some(path) = &self.save {
             let has_folder = std::path::absolute(path).is_ok_and(|path| path.parent().is_some_and(Path::is_dir));
             let problem = match () {
-                () if is_source(path) => Some("that is the name of a script, a level or the settings"),
-                () if path.is_dir() => Some("it is a folder"),
-                () => (!has_folder).then_some("its folder isn't there"),
+                () if is_source(path) => Some("that is the name of a script, a level or the settings".into()),
+                () if path.is_dir() => Some("it is a folder".into()),
+                () if !has_folder => Some("its folder isn't there".into()),
+                () => files::check_writable(path).err().map(|error| error.kind().to_string()),
             };
             problem.map_or(Ok(()), |it| Err(Failure::Usage(format!("can't save to `{}`: {it}", path.display()))))?;
         }

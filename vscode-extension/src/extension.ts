@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { convertScript } from './convert';
+import { linkGraph } from './debug/graph';
 import { Live } from './debug/live';
 import { registerDebugging } from './debug/register';
 import { GraphEditors } from './graph/editors';
 import { showText } from './graph/text';
-import { showProblem } from './problem';
+import { registerCommand } from './problem';
 import { PATH_SETTING, Program } from './program';
 import { runScript, taskProvider } from './run';
 import { activeScript, ScriptFiles } from './scripts';
@@ -20,7 +21,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const languageServer = (server = new Server(program, log));
   const testing = new TestingView(languageServer, program, files);
   const live = new Live();
-  const graphs = new GraphEditors(context.extensionUri, languageServer, live);
+  const graphs = new GraphEditors(context.extensionUri, languageServer, (session) => linkGraph(session, live));
 
   context.subscriptions.push(
     log,
@@ -55,12 +56,8 @@ export async function deactivate(): Promise<void> {
 
 /** A lens passes its script as a string and perhaps a name, a menu passes a `Uri`, and the palette nothing. */
 function scriptCommand(id: string, action: (script: vscode.Uri, name?: string) => Promise<void>): vscode.Disposable {
-  return vscode.commands.registerCommand(id, async (target: unknown, name: unknown) => {
-    try {
-      const given = typeof target === 'string' ? vscode.Uri.parse(target) : target;
-      await action(given instanceof vscode.Uri ? given : activeScript(), typeof name === 'string' ? name : undefined);
-    } catch (problem) {
-      showProblem(problem);
-    }
+  return registerCommand(id, (target, name) => {
+    const given = typeof target === 'string' ? vscode.Uri.parse(target) : target;
+    return action(given instanceof vscode.Uri ? given : activeScript(), typeof name === 'string' ? name : undefined);
   });
 }

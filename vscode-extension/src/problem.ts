@@ -38,3 +38,14 @@ export function requireTrust(): void {
   const manage = commandRemedy('Manage Workspace Trust', 'workbench.trust.manage');
   throw new Problem('Versa runs scripts only in a workspace that you trust.', manage);
 }
+
+/** A command whose failure is shown with its remedies. */
+export function registerCommand(id: string, action: (...args: unknown[]) => unknown): vscode.Disposable {
+  return vscode.commands.registerCommand(id, async (...args: unknown[]) => {
+    try {
+      await action(...args);
+    } catch (problem) {
+      showProblem(problem);
+    }
+  });
+}

@@ -51,7 +51,7 @@ export class Program implements vscode.Disposable {
     const found = (await this.findOwn()) ?? (await which('versa', { nothrow: true }));
     if (found) return found;
     throw new Problem(
-      `The versa program was not found in this extension or on the PATH. Run "cargo install --path ." in Versa's repository, or set ${PATH_SETTING}.`,
+      `The versa program was not found in this extension or on the PATH. Run "cargo install --locked --path ." in Versa's repository, or set ${PATH_SETTING}.`,
       OPEN_SETTING,
       commandRemedy('Try Again', 'versa.restartServer'),
     );

@@ -10,6 +10,7 @@ export const LANGUAGE = 'versa';
 export const SCHEMES = ['file', 'untitled'];
 
 const ENDING = /\.vs[gb]?$/;
+const OTHER_INPUT = /(\.level|\.template|\/versa\.toml)$/;
 
 /** A script as the `versa` program can read it. */
 export interface ScriptFile {
@@ -44,7 +45,7 @@ export function activeScript(): vscode.Uri {
 /** Saves what a run may read: any script could be imported. */
 export async function saveScripts(): Promise<void> {
   for (const document of vscode.workspace.textDocuments) {
-    const isInput = isScript(document) || nameOf(document.uri) === 'versa.toml';
+    const isInput = isScript(document) || OTHER_INPUT.test(document.uri.path);
     if (isInput && document.uri.scheme === 'file' && document.isDirty && !(await document.save())) {
       throw new Problem(`${nameOf(document.uri)} could not be saved, so nothing was run.`);
     }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { page } from '../graph/page';
+import { page } from '../page';
 import { showProblem } from '../problem';
 import type { Launcher } from './launching';
 import type { Live } from './live';

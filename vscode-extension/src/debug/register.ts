@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { showProblem } from '../problem';
+import { registerCommand } from '../problem';
 import type { Program } from '../program';
 import type { ScriptFiles } from '../scripts';
 import { activeProgram, DEBUG_TYPE, Launcher } from './launching';
@@ -14,23 +14,16 @@ export function registerDebugging(
 ): vscode.Disposable {
   const launcher = new Launcher(program, files);
   const view = new PlayView(extension, live, launcher);
-  const command = (id: string, action: (script: () => vscode.Uri) => unknown) =>
-    vscode.commands.registerCommand(id, async (target: unknown) => {
-      try {
-        await action(() => (target instanceof vscode.Uri ? target : activeProgram()));
-      } catch (problem) {
-        showProblem(problem);
-      }
-    });
+  const chosen = (target: unknown) => (target instanceof vscode.Uri ? target : activeProgram());
   return vscode.Disposable.from(
     view,
     vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, launcher),
     vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, launcher),
-    command('versa.debug', (script) => launcher.start(script())),
-    command('versa.play', (script) => view.play(script())),
-    command('versa.showPlayView', () => view.show()),
-    command('versa.stepFrame', () => live.control({ do: 'forward' })),
-    command('versa.stepBackFrame', () => live.control({ do: 'back' })),
-    command('versa.chooseInstance', () => live.control({ do: 'choose' })),
+    registerCommand('versa.debug', (target) => launcher.start(chosen(target))),
+    registerCommand('versa.play', (target) => view.play(chosen(target))),
+    registerCommand('versa.showPlayView', () => view.show()),
+    registerCommand('versa.stepFrame', () => live.control({ do: 'forward' })),
+    registerCommand('versa.stepBackFrame', () => live.control({ do: 'back' })),
+    registerCommand('versa.chooseInstance', () => live.control({ do: 'choose' })),
   );
 }

@@ -1,9 +1,7 @@
 import * as vscode from 'vscode';
-import { linkGraph } from '../debug/graph';
-import type { Live } from '../debug/live';
+import { page } from '../page';
 import { Problem } from '../problem';
 import type { Server } from '../server';
-import { page } from './page';
 import type { Address } from './protocol';
 import { GraphSession } from './session';
 import { columnShowing, TextSide } from './text';
@@ -23,7 +21,8 @@ export class GraphEditors implements vscode.CustomTextEditorProvider, vscode.Dis
   constructor(
     private readonly extension: vscode.Uri,
     private readonly server: Server,
-    private readonly live: Live,
+    /** Shows a debugged run in an editor. */
+    private readonly link: (session: GraphSession) => vscode.Disposable,
   ) {}
 
   resolveCustomTextEditor(document: vscode.TextDocument, panel: vscode.WebviewPanel): void {
@@ -32,7 +31,7 @@ export class GraphEditors implements vscode.CustomTextEditorProvider, vscode.Dis
     const session = new GraphSession(panel, new TextSide(document), this.server, this.openings.get(key));
     this.openings.delete(key);
     this.sessions.add(session);
-    const debugging = linkGraph(session, this.live);
+    const debugging = this.link(session);
     panel.onDidDispose(() => {
       debugging.dispose();
       this.sessions.delete(session);

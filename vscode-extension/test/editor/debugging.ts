@@ -119,6 +119,8 @@ scenario('a game is played in the play view while its script is edited', { files
   await code.open('breakout.vs');
   await code.moveAfter('breakout.vs', 'self.position.x = clamp(x, -reach, ');
   await code.open('breakout.level');
+  // Playing has to save the level first.
+  await code.page.keyboard.type('# Not saved yet.\n');
   await code.command('Versa: Play');
   const canvas = code.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame').locator('canvas');
   /** Where the paddle is across the picture, from 0 to 1. Nothing else has its colour. */

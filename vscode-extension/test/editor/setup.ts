@@ -22,7 +22,9 @@ scenario(
   { files: { 'main.vs': FAULTY, '.vscode/settings.json': '{}', 'tools/my versa': '' }, withoutProgram: true },
   async (code) => {
     await code.open('main.vs');
-    await code.notification('Run "cargo install --path ." in Versa\'s repository, or set versa.path').waitFor();
+    await code
+      .notification('Run "cargo install --locked --path ." in Versa\'s repository, or set versa.path')
+      .waitFor();
 
     await code.command('Versa: Run Tests in Script');
     await code.notification('which finds the tests, is not running').waitFor();

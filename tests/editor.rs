@@ -27,7 +27,7 @@ fn main() {
 fn run_script(script: &str, missing: impl IntoIterator<Item = String>) -> Result<Completion, Failed> {
     let missing: Vec<String> = missing.into_iter().collect();
     if !missing.is_empty() {
-        let reason = format!("NOT RUN: it needs {}; see docs/editors.md", missing.join(" and "));
+        let reason = format!("NOT RUN: it needs {}; see docs/testing.md", missing.join(" and "));
         return if std::env::var_os("CI").is_some() {
             Err(reason.into())
         } else {

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use versa_lang::check::{BodyId, Checked, MachineId, VariableId, VariableRole};
 use versa_lang::diagnostic::{Code, Diagnostic, Location, nearest};
-use versa_lang::graph::FlowGraph;
+use versa_lang::graph::GraphItem;
 use versa_lang::project::Project;
-use versa_lang::script::{Item, ItemKind, Name};
+use versa_lang::script::{ItemKind, Name};
 use versa_lang::source::FileId;
 use versa_lang::syntax::literal::quoted;
 use versa_lang::types::Type;
@@ -20,8 +20,6 @@ use crate::{Failure, console, execution};
 
 /// The variable that holds the spawned machine's entity, for the messages that follow and for a saved run.
 pub const SPAWNED: &str = "_machine_of_the_command_line";
-
-type Declaration = Item<Arc<FlowGraph>>;
 
 pub struct Request<'a> {
     pub machine: Option<&'a str>,
@@ -73,7 +71,7 @@ impl Additions {
     }
 
     /// One declaration, into which `argument` has been put.
-    fn parse(&mut self, declaration: &str, argument: &str) -> Result<Declaration, Failure> {
+    fn parse(&mut self, declaration: &str, argument: &str) -> Result<GraphItem, Failure> {
         let start = self.end + 1;
         self.arguments.push((start, argument.into()));
         self.end = start + declaration.len();
@@ -229,7 +227,7 @@ fn find_variable(
 
 /// Replaces a variable's first value, or a parameter's default. The type stays as it is.
 fn set(
-    items: &mut [Declaration],
+    items: &mut [GraphItem],
     additions: &mut Additions,
     checked: &Checked,
     variable: VariableId,

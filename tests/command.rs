@@ -306,10 +306,20 @@ mod run {
 
 #[test]
 fn a_warning_fails_a_check_only_when_denied() {
-    let files = folder(&[("main.vs", "fn main() { let spare = 1 }"), (".hidden/broken.vs", "fn (")]);
+    let files = folder(&[("main.vs", "fn main() { let spare = 1 }")]);
     let message = failure(versa(files.path(), &["check"]), 0);
     assert!(message.starts_with("warning[unused-variable]") && message.ends_with("0 errors, 1 warning\n"), "{message}");
     assert_eq!(failure(versa(files.path(), &["check", "--deny-warnings"]), 1), message);
+}
+
+#[test]
+fn a_search_leaves_out_hidden_folders_and_those_of_build_tools() {
+    let copies = [".hidden/broken.vs", "node_modules/broken.vs", "target/debug/broken.vs"].map(|name| (name, "fn ("));
+    let files = folder(&[&copies[..], &[("target/CACHEDIR.TAG", ""), ("main.vs", "fn main() {}\n")]].concat());
+    for command in ["check", "fmt"] {
+        assert_eq!(versa(files.path(), &[command, "."]).status, 0);
+    }
+    assert!(failure(versa(files.path(), &["check", "target"]), 1).contains("broken.vs"));
 }
 
 #[test]

@@ -13,7 +13,18 @@ use crate::source::{FileId, SourceFile, Span};
 use crate::text::read_text;
 
 /// The endings of script files, in the order in which an import tries them.
-pub const EXTENSIONS: &[&str] = &["vs", "vsg", "vsb"];
+const EXTENSIONS: &[&str] = &["vs", "vsg", "vsb"];
+
+pub fn is_script(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|known| ending == *known))
+}
+
+/// Whether a search for scripts leaves this out: what is hidden, and the folders of build tools, which are huge and
+/// hold other people's scripts or copies.
+pub fn is_skipped(path: &Path, is_folder: bool) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    name.starts_with(b".") || is_folder && (name == b"node_modules" || path.join("CACHEDIR.TAG").is_file())
+}
 
 /// Where files come from: a disk, an editor's open documents, a game's archive.
 pub trait FileSystem {

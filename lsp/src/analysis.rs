@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use versa_lang::diagnostic::Diagnostic;
+use versa_lang::project::is_script;
 use versa_lang::schema::Schema;
 use versa_lang::source::FileId;
 
@@ -13,8 +14,9 @@ use crate::documents::{Document, Documents, document_path, file_path, identity};
 use crate::features::{self, Typing};
 use crate::graph::{Answer, Desk, Refusal};
 use crate::lsp::{self, Position, PublishDiagnosticsParams, TextDocumentContentChangeEvent, Uri};
+use crate::root::Root;
 use crate::view::{View, text_of};
-use crate::workspace::{Reach, Root, Workspace, is_script};
+use crate::workspace::{Reach, Workspace};
 
 pub struct Analysis {
     standard: Arc<Schema>,

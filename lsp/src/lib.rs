@@ -14,6 +14,7 @@ pub mod features;
 pub mod graph;
 mod lines;
 mod protocol;
+mod root;
 mod view;
 mod workspace;
 

@@ -12,7 +12,7 @@ use versa_lang::source::{FileId, Span};
 use crate::documents::Documents;
 use crate::lines::Lines;
 use crate::lsp::{self, Position, Uri};
-use crate::workspace::Root;
+use crate::root::Root;
 
 pub struct View<'v, 's> {
     pub project: &'v Project,

@@ -17,7 +17,7 @@ use versa_lang::types::Step;
 use versa_runtime::registry::Levels;
 use versa_runtime::{Folder, Program, Registry};
 
-pub use self::search::{find_scripts, is_script, is_source, script_to_run};
+pub use self::search::{find_scripts, is_source, script_to_run};
 
 use self::levels::LevelFile;
 use self::search::{Script, find_files, folder_of, kind_of};

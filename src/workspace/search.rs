@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use versa_lang::config;
 use versa_lang::level::Kind;
-use versa_lang::project::EXTENSIONS;
+use versa_lang::project::{is_script, is_skipped};
 
 use crate::Failure;
 
@@ -29,9 +29,9 @@ pub fn find_files(paths: &[PathBuf], with_levels: bool) -> Result<Vec<Script>, F
             continue;
         }
         let found = scripts.len();
-        let is_visible =
-            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible) {
+        let is_searched =
+            |entry: &walkdir::DirEntry| entry.depth() == 0 || !is_skipped(entry.path(), entry.file_type().is_dir());
+        for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_searched) {
             let entry = entry.map_err(|error| Failure::unreadable(path.display(), error))?.into_path();
             if (is_script(&entry) || with_levels && kind_of(&entry).is_some()) && entry.is_file() {
                 scripts.push(Script { path: plain(&entry).into(), top: plain(path).into() });
@@ -63,10 +63,6 @@ pub fn script_to_run(path: &Path) -> Result<PathBuf, Failure> {
             main.display()
         ))),
     }
-}
-
-pub fn is_script(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|known| ending == *known))
 }
 
 /// Whether it is named as a script, a level, a template or the settings are.

@@ -7,7 +7,6 @@ mod arguments;
 mod body;
 mod declare;
 mod expression;
-mod flow;
 mod lints;
 mod names;
 mod order;

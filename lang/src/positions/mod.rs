@@ -10,6 +10,7 @@ mod matching;
 mod read;
 mod write;
 
+pub use line::{INSIDE, UNDER};
 pub use read::StoredLines;
 pub use write::lines_of;
 pub(crate) use write::{has_positions, write_positions};

@@ -4,6 +4,7 @@
 //! the same links. Otherwise a new one is worked out from the links, which takes from the old what still applies.
 
 mod dead_code;
+mod draft;
 mod expression;
 mod habits;
 mod names;

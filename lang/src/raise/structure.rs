@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::format_smolstr;
 
 use super::Plan;
+use super::draft::{Draft, DraftBlock, Step};
 use super::habits::{BlockId, Habits, notes_in_order};
 use super::placement::Placement;
 use super::wires::Wires;
@@ -34,31 +35,6 @@ impl Onward {
             _ => Onward::Elsewhere,
         }
     }
-}
-
-/// An outline before its labels and wires are put in.
-#[derive(Default)]
-pub struct Draft {
-    pub steps: Vec<Step>,
-    /// The body is the first.
-    pub blocks: Vec<DraftBlock>,
-}
-
-pub struct Step {
-    pub mark: Mark,
-    /// Where it jumps, if its mark is a stand-in for a jump.
-    jump: Option<NodeId>,
-    pub block: usize,
-    /// The step that starts its statement.
-    pub statement: usize,
-}
-
-pub struct DraftBlock {
-    pub steps: std::ops::Range<usize>,
-    /// The step that starts the statement which it is part of.
-    pub statement: usize,
-    /// The innermost block, from this one outward, from which control comes back.
-    region: usize,
 }
 
 /// Keeps each statement after the block that it used to follow, unless that now costs a jump.

@@ -1,6 +1,6 @@
 //! Decides which pulled nodes are written as wires, and where.
 
-use super::structure::Draft;
+use super::draft::Draft;
 use crate::graph::{FlowGraph, Mark, NodeId, NodeKind};
 
 /// An expression that would be deeper is split. Each level may need two brackets.

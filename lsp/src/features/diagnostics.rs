@@ -10,15 +10,18 @@ pub fn diagnostics(view: &View, found: &[Diagnostic]) -> Vec<lsp::Diagnostic> {
     found.iter().map(|diagnostic| convert(view, diagnostic)).collect()
 }
 
+/// An editor has no place for help but the message.
+pub fn with_help(message: String, diagnostic: &Diagnostic) -> String {
+    diagnostic.help.iter().fold(message, |message, help| format!("{message}\nhelp: {help}"))
+}
+
 pub(super) fn convert(view: &View, diagnostic: &Diagnostic) -> lsp::Diagnostic {
     let mut message = diagnostic.message.clone();
     // A graph file has no lines to point at.
     if let Some(node) = diagnostic.location.node.as_ref().filter(|_| view.text.is_empty()) {
         message += &format!(" ({node})");
     }
-    if let Some(help) = &diagnostic.help {
-        message += &format!("\nhelp: {help}");
-    }
+    let message = with_help(message, diagnostic);
     let related = |(location, message): &(Location, String)| {
         Some(DiagnosticRelatedInformation { location: view.location(location)?, message: message.clone() })
     };

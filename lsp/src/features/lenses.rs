@@ -1,10 +1,8 @@
 //! Buttons above what can be run or drawn. Their commands are the client's; the document comes first in each.
 
-use std::sync::Arc;
-
 use serde_json::Value;
-use versa_lang::graph::FlowGraph;
-use versa_lang::script::{Item, ItemKind};
+use versa_lang::graph::GraphItem;
+use versa_lang::script::ItemKind;
 
 use crate::View;
 use crate::lsp::{CodeLens, Command};
@@ -12,7 +10,7 @@ use crate::lsp::{CodeLens, Command};
 pub fn code_lenses(view: &View) -> Vec<CodeLens> {
     let Some(uri) = view.uri(view.file) else { return Vec::new() };
     let mut lenses = Vec::new();
-    let mut add = |item: &Item<Arc<FlowGraph>>, title: &str, command: &str, name: Option<&str>| {
+    let mut add = |item: &GraphItem, title: &str, command: &str, name: Option<&str>| {
         let arguments = [uri.as_str()].into_iter().chain(name).map(Value::from).collect();
         let command = Some(Command::new(title.into(), command.into(), Some(arguments)));
         lenses.push(CodeLens { range: view.lines.range(item.head), command, data: None });

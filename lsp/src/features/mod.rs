@@ -18,6 +18,7 @@ mod typing;
 
 pub use completion::{CompletionOptions, completion};
 pub use diagnostics::diagnostics;
+pub(crate) use diagnostics::with_help;
 pub use fixes::quick_fixes;
 pub use folding::folding_ranges;
 pub use formatting::{edits_between, format};

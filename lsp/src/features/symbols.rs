@@ -1,11 +1,9 @@
 //! The outline of a file, and the search for a declaration by name.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashSet;
-use versa_lang::graph::FlowGraph;
+use versa_lang::graph::GraphItem;
 use versa_lang::project::Project;
-use versa_lang::script::{Ident, Item, ItemKind, Parameter, VariableKind};
+use versa_lang::script::{Ident, ItemKind, Parameter, VariableKind};
 use versa_lang::source::Span;
 
 use crate::documents::Documents;
@@ -26,11 +24,11 @@ struct Entry<'s> {
     children: Vec<Entry<'s>>,
 }
 
-fn outline<'s>(text: &'s str, items: &'s [Item<Arc<FlowGraph>>]) -> Vec<Entry<'s>> {
+fn outline<'s>(text: &'s str, items: &'s [GraphItem]) -> Vec<Entry<'s>> {
     items.iter().filter_map(|item| entry(text, item)).filter(|entry| !entry.name.trim().is_empty()).collect()
 }
 
-fn entry<'s>(text: &'s str, item: &'s Item<Arc<FlowGraph>>) -> Option<Entry<'s>> {
+fn entry<'s>(text: &'s str, item: &'s GraphItem) -> Option<Entry<'s>> {
     let written = |span: Span| text.get(span.range()).and_then(|text| text.lines().next()).unwrap_or_default();
     let leaf = |name: &'s Ident, kind, detail| Entry {
         name: &name.name,

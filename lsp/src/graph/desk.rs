@@ -9,13 +9,12 @@ use versa_lang::graph::GraphScript;
 use versa_lang::source::{FileId, Span};
 use versa_lang::types::Types;
 
-use super::answers::{Cause, Edited, Problem};
-use super::edit::{self, Outcome};
+use super::answers::{Cause, Problem};
 use super::index::Index;
 use super::{Answer, Refusal};
 use crate::documents::{Document, Documents};
-use crate::features::{edits_between, plan_rename};
-use crate::lsp::Range;
+use crate::features::{edits_between, plan_rename, with_help};
+use crate::lsp::{Range, TextEdit};
 use crate::view::text_of;
 use crate::workspace::Workspace;
 use crate::{Lines, Reach, View};
@@ -23,10 +22,10 @@ use crate::{Lines, Reach, View};
 pub struct Desk<'a> {
     workspace: &'a mut Workspace,
     documents: &'a Documents,
-    document: &'a Document,
+    pub document: &'a Document,
     file: FileId,
     /// What a `.vsg` document holds, and the text of that.
-    graph_file: Option<(GraphScript, String)>,
+    pub graph_file: Option<(GraphScript, String)>,
     /// The texts of the other files from before a rename changed them.
     others: BTreeMap<FileId, String>,
 }
@@ -100,19 +99,14 @@ impl<'a> Desk<'a> {
         after.iter().find(|it| count(&after, it.code) > count(&before, it.code)).map(|it| it.message.clone())
     }
 
-    pub fn answer(self, outcome: Outcome) -> Answer<Edited> {
-        let edits = match &self.graph_file {
-            Some((script, text)) => {
-                edits_between(&self.document.text, &edit::write_back(&self.document.text, script, text, &outcome)?)
-            }
-            None => edits_between(&self.document.text, &outcome.text),
-        };
+    /// What renames have changed in other files, by URI.
+    pub fn edits_elsewhere(&self) -> BTreeMap<String, Vec<TextEdit>> {
         let project = &self.workspace.project;
         let elsewhere = self.others.iter().filter_map(|(&other, before)| {
             let (uri, _) = self.documents.locate(&project.files[other.0 as usize].path)?;
             Some((uri.as_str().to_owned(), edits_between(before, text_of(project, other))))
         });
-        Ok(Edited { edits, elsewhere: elsewhere.collect(), renamed: outcome.renamed, created: outcome.created })
+        elsewhere.collect()
     }
 }
 
@@ -153,10 +147,7 @@ impl<'v> Doc<'_, 'v, '_> {
         let problem = |fault: &Diagnostic| Problem {
             severity: if fault.is_error() { "error" } else { "warning" },
             code: fault.code.name(),
-            message: fault
-                .help
-                .as_ref()
-                .map_or(fault.message.clone(), |help| format!("{}\nhelp: {help}", fault.message)),
+            message: with_help(fault.message.clone(), fault),
             range: self.range(fault.location.span),
         };
         faults.into_iter().map(problem).collect()

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use versa_lang::graph::{FlowGraph, GraphItem};
-use versa_lang::script::{self, History, ItemKind, Notes, StateKind, VariableKind};
+use versa_lang::script::{self, History, ItemKind, MessagePattern, Notes, StateKind, VariableKind};
 use versa_lang::source::Span;
 use versa_lang::syntax::literal::quoted;
+use versa_lang::syntax::{LexemeKind, lexemes};
 
 use super::desk::Doc;
 use super::index::name_of;
@@ -110,6 +111,17 @@ pub fn parameters_of(item: &GraphItem) -> Option<&[script::Parameter<Arc<FlowGra
     }
 }
 
+/// The text of `Hit(damage, _)`.
+pub fn pattern_span(doc: &Doc, pattern: &MessagePattern) -> Span {
+    let span = pattern.message.span();
+    let rest = &doc.view.text
+        [span.end as usize..doc.index.around(span.start).map_or(span.end, |it| doc.index[it].item.head.end) as usize];
+    let mut marks = lexemes(rest).into_iter().filter(|it| it.kind != LexemeKind::Comment);
+    let has_list = marks.next().is_some_and(|it| &rest[it.span.range()] == "(");
+    let close = marks.find(|it| &rest[it.span.range()] == ")").filter(|_| has_list);
+    Span { end: span.end + close.map_or(0, |it| it.span.end), ..span }
+}
+
 /// `name: rest`, or the rest alone.
 fn named(name: Option<&script::Ident>, rest: impl std::fmt::Display) -> String {
     name.map_or_else(|| rest.to_string(), |ident| format!("{}: {rest}", ident.name))
@@ -172,7 +184,7 @@ impl Form {
             }
             ItemKind::Transition(it) => {
                 let target = Tree::of(&doc.index).target(entry, &it.target.state);
-                let on = it.on.as_ref().map_or(Span::default(), |pattern| super::edit::pattern_span(doc, pattern));
+                let on = it.on.as_ref().map_or(Span::default(), |pattern| pattern_span(doc, pattern));
                 (form.target, form.on) =
                     (target.map(|state| doc.index[state].address.clone()), Some(doc.text(on).into()));
                 (form.any, form.history, form.action) =

@@ -12,6 +12,7 @@ mod flow;
 mod form;
 mod index;
 mod outline;
+mod palette;
 pub mod requests;
 mod states;
 
@@ -74,7 +75,7 @@ pub fn fits(analysis: &mut Analysis, params: FitsParams) -> Answer<Fits> {
 pub fn palette(analysis: &mut Analysis, params: PaletteParams) -> Answer<Palette> {
     in_body(analysis, &params.body, |doc, sheet| {
         let dragged = params.pin.as_ref().map(|pin| sheet.pin(pin)).transpose()?;
-        Ok(Palette { entries: flow::palette(doc, sheet, dragged, params.query.trim())? })
+        Ok(Palette { entries: palette::palette(doc, sheet, dragged, params.query.trim())? })
     })
 }
 
@@ -89,5 +90,5 @@ pub fn copy(analysis: &mut Analysis, params: CopyParams) -> Answer<Copied> {
 pub fn edit(analysis: &mut Analysis, params: EditParams) -> Answer<Edited> {
     let mut desk = analysis.desk(&params.uri, Some(params.version))?;
     let outcome = edit::apply(&mut desk, params.edit)?;
-    desk.answer(outcome)
+    edit::answer(&desk, outcome)
 }

@@ -1,12 +1,10 @@
 //! The scripts that are checked together, kept in step with the editor and the disk.
 
-mod root;
 mod stamps;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use root::{Root, is_script};
 use stamps::{Overlay, Stamps};
 use versa_lang::check::Session;
 use versa_lang::check::query::Occurrence;
@@ -17,6 +15,7 @@ use versa_lang::schema::Schema;
 use versa_lang::source::FileId;
 
 use crate::documents::{Documents, identity};
+use crate::root::Root;
 use crate::view::View;
 
 /// How many bodies are checked between two looks for a request: about a millisecond's worth.

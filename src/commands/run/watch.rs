@@ -10,10 +10,11 @@ use std::time::{Duration, Instant};
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use versa_lang::config;
+use versa_lang::project::is_script;
 use versa_lang::script::ItemKind;
 
 use crate::Failure;
-use crate::workspace::{Workspace, is_script, is_source};
+use crate::workspace::{Workspace, is_source};
 
 /// How long the files have to lie still.
 const QUIET: Duration = Duration::from_millis(120);

@@ -21,7 +21,7 @@ pub(super) fn literal(graph: &FlowGraph, node: NodeId, input: usize) -> Option<C
 }
 
 /// Whether a node's condition is the literal `true`.
-pub(in crate::check) fn constant_truth(graph: &FlowGraph, node: NodeId) -> bool {
+pub(super) fn constant_truth(graph: &FlowGraph, node: NodeId) -> bool {
     literal(graph, node, 0) == Some(Constant::Bool(true))
 }
 

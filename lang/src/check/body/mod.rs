@@ -7,6 +7,7 @@
 mod calls;
 mod constants;
 mod conversions;
+mod flow;
 mod foreign;
 mod host;
 mod literals;
@@ -17,10 +18,9 @@ mod places;
 mod statements;
 mod values;
 
-pub(super) use constants::constant_truth;
 use conversions::Mode;
+use flow::Reach;
 
-use super::flow::Reach;
 use super::names::Unknown;
 use super::*;
 use crate::diagnostic::{Code, Severity};

@@ -1,24 +1,11 @@
 //! Each kind of node, to and from the fields of its record.
 
-use serde::{Deserialize, Serialize};
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::node::{NodeRecord, PartRecord};
+use super::node::{Kind, NodeRecord, PartRecord};
 use crate::file::terms::{ident, path};
 use crate::graph::{CustomNode, NodeKind, Receiver, TextPart};
 use crate::script::{BinaryOp, History, Target, UnaryOp};
-
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-#[rustfmt::skip]
-pub enum Kind {
-    Entry, Local, Set, If, IfLet, Match, ForRange, ForEach, While, DoWhile, During, Break, Continue, Return,
-    #[default] Pass,
-    Wait, WaitFrame, WaitUntil, WaitOn, Send, Request, Custom,
-    Call, Method, Spawn,
-    Name, #[serde(rename = "self")] This, Field, Index, Unary, Binary, Cast, Is, Select, List, Map, Text, Relay,
-}
 
 impl NodeRecord {
     pub fn set_kind(&mut self, kind: &NodeKind) {

@@ -3,10 +3,21 @@
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-use super::kinds::Kind;
 use crate::graph::{FlowGraph, Input, InputHint, Node, NodeId, NodeKind, Output, Receiver, Source};
 use crate::script::{History, Ident, Notes, Position, TypeName};
 use crate::syntax::literal;
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[rustfmt::skip]
+pub enum Kind {
+    Entry, Local, Set, If, IfLet, Match, ForRange, ForEach, While, DoWhile, During, Break, Continue, Return,
+    #[default] Pass,
+    Wait, WaitFrame, WaitUntil, WaitOn, Send, Request, Custom,
+    Call, Method, Spawn,
+    Name, #[serde(rename = "self")] This, Field, Index, Unary, Binary, Cast, Is, Select, List, Map, Text, Relay,
+}
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

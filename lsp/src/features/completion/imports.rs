@@ -4,8 +4,9 @@ use std::path::Path;
 
 use versa_lang::syntax::is_name;
 
+use versa_lang::project::is_script;
+
 use crate::View;
-use crate::workspace::is_script;
 
 /// The folders in which the imports of the view's file are sought.
 fn folders(view: &View) -> Vec<std::path::PathBuf> {

@@ -12,8 +12,8 @@ use versa_lang::source::FileId;
 use versa_lang::text::{in_the_manner_of, read_text};
 
 use super::Outcome;
+use super::body::raised;
 use super::rewrite::item_mut;
-use super::store::raised;
 use super::text::{splice, spliced};
 use crate::graph::Answer;
 use crate::graph::flow::ids;

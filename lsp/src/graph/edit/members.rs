@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use versa_lang::graph::GraphItem;
+use versa_lang::positions::UNDER;
 use versa_lang::syntax::{LexemeKind, lexemes};
 
 use super::text::{
@@ -56,7 +57,7 @@ pub fn extent(doc: &Doc, entry: usize) -> Range<usize> {
             .unwrap_or(&text[range.end..after])
             .len();
     for comment in comments(text, range.end..after) {
-        if text[range.end..comment.start].contains('\n') && !text[comment.clone()].starts_with("//^ ") {
+        if text[range.end..comment.start].contains('\n') && !text[comment.clone()].starts_with(UNDER) {
             break;
         }
         range.end = comment.start + text[comment].trim_end().len();

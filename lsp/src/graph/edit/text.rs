@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use versa_lang::positions::{INSIDE, UNDER};
 use versa_lang::script::Comment;
 use versa_lang::syntax::{LexemeKind, lexemes};
 
@@ -73,7 +74,7 @@ pub fn comments(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
 }
 
 pub fn is_position_line(comment: &str) -> bool {
-    comment.starts_with("//@ ") || comment.starts_with("//^ ")
+    comment.starts_with(INSIDE) || comment.starts_with(UNDER)
 }
 
 /// A line comment for each line of `text`.
@@ -102,7 +103,7 @@ pub fn reindented(text: &str, change: impl Fn(&str) -> String) -> String {
 
 impl<'v> Doc<'_, 'v, '_> {
     /// One level of indentation, as the first declaration of several lines has it.
-    pub(super) fn step(&self) -> &'v str {
+    pub fn step(&self) -> &'v str {
         let (lines, text) = (&self.view.lines, self.view.text);
         let steps = self.index.children(None).filter_map(|entry| {
             let span = self.index[entry].item.span;
@@ -115,7 +116,7 @@ impl<'v> Doc<'_, 'v, '_> {
     }
 
     /// Printed text in the file's manner. `indent` stands for its first `width` spaces.
-    pub(super) fn indented(&self, printed: &str, indent: &str, width: usize) -> String {
+    pub fn indented(&self, printed: &str, indent: &str, width: usize) -> String {
         let step = self.step();
         reindented(printed, |spaces| {
             format!("{indent}{}", spaces[width.min(spaces.len())..].replace(PRINTED_STEP, step))

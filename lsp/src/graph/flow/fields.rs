@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 use versa_lang::check::query::{Signature, SignatureParameter, Symbol};
-use versa_lang::check::{Body, Role};
+use versa_lang::check::{Body, Role, TypedInput};
 use versa_lang::graph::{FlowGraph, Node, NodeId, NodeKind, Receiver, Source};
 use versa_lang::schema::CallForm;
 use versa_lang::script::{Constant, UnaryOp};
 use versa_lang::source::Span;
-use versa_lang::types::{Type, TypeKind};
+use versa_lang::types::{Grade, Type, TypeKind};
 use versa_lang::words;
 
 use super::Sheet;
@@ -63,6 +63,12 @@ pub fn slot(doc: &mut Doc, body: &Body, node: NodeId, input: usize) -> Type {
         .or_else(|| known(doc.view.session.expected(body, node, input)))
         .or_else(|| parameter(doc, &body.graph[node], input).map(|parameter| parameter.ty))
         .unwrap_or(Type::ERROR)
+}
+
+/// The conversion on a link.
+pub fn grade(doc: &Doc, TypedInput { from, to }: TypedInput) -> Option<Grade> {
+    let converts = from != to && from != Type::ERROR && to != Type::ERROR;
+    doc.types().conversion(from, to).filter(|_| converts).map(|conversion| conversion.grade())
 }
 
 /// The constant at an input, with its minus sign.

@@ -2,24 +2,20 @@
 
 use rustc_hash::FxHashMap;
 use versa_lang::check::query::Setting;
-use versa_lang::check::{Body, Meaning, TypedInput};
+use versa_lang::check::{Body, Meaning};
 use versa_lang::diagnostic::{Code, Diagnostic};
 use versa_lang::graph::{FlowGraph, Input, Node, NodeId, NodeKind, Output, OutputId, Source};
 use versa_lang::script::BinaryOp;
 use versa_lang::types::{Grade, Type};
 
+use super::fields::grade;
 use super::picture::{input_end, layout, output_end};
-use super::{End, Pin, Sheet, slot};
+use super::{End, Pin, Sheet, output_first, slot};
 use crate::graph::answers::Fit;
 use crate::graph::desk::Doc;
 
 /// The conversion on a link that can be made, or else why it can't.
 pub type Verdict = Result<Option<Grade>, String>;
-
-pub fn grade(doc: &Doc, TypedInput { from, to }: TypedInput) -> Option<Grade> {
-    let converts = from != to && from != Type::ERROR && to != Type::ERROR;
-    doc.types().conversion(from, to).filter(|_| converts).map(|conversion| conversion.grade())
-}
 
 pub fn fits(doc: &mut Doc, sheet: &Sheet, dragged: End) -> Vec<Fit> {
     let view = layout(doc, sheet, &sheet.body);
@@ -84,8 +80,7 @@ impl<'j> Judge<'j> {
 
     fn verdict(&mut self, doc: &mut Doc, other: End) -> Verdict {
         let (sheet, closes_cycle) = (self.sheet, self.closes_cycle[other.0.index()]);
-        let is_output = |end: End| matches!(end.1, Pin::Exit(_) | Pin::Output(_));
-        let (from, to) = if is_output(self.dragged) { (self.dragged, other) } else { (other, self.dragged) };
+        let (from, to) = output_first(self.dragged, other);
         let refusal = match (from.1, to.1) {
             (Pin::Start | Pin::Input(_), _) => "both of these pins are inputs",
             (_, Pin::Exit(_) | Pin::Output(_)) => "both of these pins are outputs",

@@ -1,16 +1,13 @@
 //! One body, opened for drawing or editing.
 
-mod catalogue;
 mod fields;
 mod fits;
 mod ids;
-mod palette;
 mod picture;
 
 pub use fields::{arguments, field, formula, is_removable, plain_value, signature_of, slot, spare_inputs};
-pub use fits::{best_input, fits, verdict};
+pub use fits::{accepts, best_input, fits, verdict};
 pub use ids::ids;
-pub use palette::palette;
 pub use picture::{layout, node_at, picture};
 use rustc_hash::FxHashMap;
 use versa_lang::check::query::Setting;
@@ -62,6 +59,10 @@ impl Pin {
         let data = (0..node.inputs.len()).map(Pin::Input).chain((0..node.output_count() as u32).map(Pin::Output));
         start.into_iter().chain((0..node.exits.len()).map(Pin::Exit)).chain(data)
     }
+}
+
+pub fn output_first(one: End, other: End) -> (End, End) {
+    if matches!(one.1, Pin::Exit(_) | Pin::Output(_)) { (one, other) } else { (other, one) }
 }
 
 pub fn ident(name: impl Into<Name>) -> Ident {

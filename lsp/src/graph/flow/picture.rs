@@ -10,8 +10,7 @@ use versa_lang::script::{Constant, Literal};
 use versa_lang::source::Span;
 use versa_lang::words;
 
-use super::fields::{self, name_span};
-use super::fits::grade;
+use super::fields::{self, grade, name_span};
 use super::{End, Pin, Sheet, is_own, own_feeders, users};
 use crate::features::describe;
 use crate::graph::answers::{Chip, Crumb, Flow, FlowNode, FlowPin, Frame, Link};

@@ -4,16 +4,16 @@ use versa_lang::check::query::{Named, Owner, PathKind, Symbol, Word};
 use versa_lang::check::{Namespace, Role, VariableRole};
 use versa_lang::graph::OutputId;
 use versa_lang::layout::Category;
-use versa_lang::schema::{CallForm, Effect, NativeId};
+use versa_lang::schema::{CallForm, Effect, NativeFunction, NativeId};
 use versa_lang::script::{BinaryOp, Name};
 use versa_lang::syntax::is_name;
 use versa_lang::types::{Type, TypeKind};
 
-use super::{Sheet, arguments, plain_value};
 use crate::features::describe;
 use crate::graph::answers::PaletteEntry;
 use crate::graph::choices::paths;
 use crate::graph::desk::Doc;
+use crate::graph::flow::{Sheet, arguments, plain_value};
 use crate::graph::states::{Tree, is_state};
 
 /// Title, text, and a description with the words that people may search by. A value is in parentheses.
@@ -57,6 +57,11 @@ const VALUES: &[Fixed] = &[
     ("as float", "(_ as float)", "Convert, or cast, to a number."),
     ("as string", "(_ as string)", "Convert, or cast, to text."),
 ];
+
+/// Whether a call of it changes nothing.
+pub fn is_pure(function: &NativeFunction) -> bool {
+    function.effect == Effect::Pure && !function.changes_receiver()
+}
 
 fn operator_word(op: BinaryOp) -> String {
     let spaced = format!("{op:?}")
@@ -289,7 +294,7 @@ impl Catalogue<'_, '_, '_, '_> {
         let is_value = match symbol {
             Symbol::Native(id) => {
                 let function = &schema.functions[id.0 as usize];
-                function.effect == Effect::Pure && !function.changes_receiver() && !function.result.is_nothing()
+                is_pure(function) && !function.result.is_nothing()
             }
             Symbol::Function(_) => self.sheet.part.is_value && ty != Type::NOTHING,
             _ => true,

@@ -6,17 +6,17 @@ use std::sync::Arc;
 use versa_lang::graph::{FlowGraph, NodeId, bodies_mut};
 use versa_lang::print::print_body;
 use versa_lang::raise::{Raised, raise_body, twins};
-use versa_lang::script::{BodyRole, Ident, MessagePattern};
-use versa_lang::source::Span;
-use versa_lang::syntax::{LexemeKind, lexemes};
+use versa_lang::script::{BodyRole, Ident};
 use versa_lang::words;
 
-use super::rewrite::Rewrite;
-use super::text::{Splice, columns, comments, is_position_line, line_start, splice};
-use super::{Draft, Outcome};
+use super::Draft;
 use crate::graph::Answer;
 use crate::graph::desk::Doc;
+use crate::graph::edit::Outcome;
+use crate::graph::edit::rewrite::Rewrite;
+use crate::graph::edit::text::{Splice, columns, comments, is_position_line, line_start, splice};
 use crate::graph::flow::{ident, ids, pattern};
+use crate::graph::form::pattern_span;
 use crate::graph::index::{Index, Part};
 
 fn bindings(graph: &FlowGraph) -> Vec<Ident> {
@@ -25,17 +25,6 @@ fn bindings(graph: &FlowGraph) -> Vec<Ident> {
 
 pub fn raised(graph: &FlowGraph, is_value: bool) -> Raised {
     raise_body(graph, BodyRole { is_value, bindings: &bindings(graph), owner: "" })
-}
-
-/// The text of `Hit(damage, _)`.
-pub fn pattern_span(doc: &Doc, pattern: &MessagePattern) -> Span {
-    let span = pattern.message.span();
-    let rest = &doc.view.text
-        [span.end as usize..doc.index.around(span.start).map_or(span.end, |it| doc.index[it].item.head.end) as usize];
-    let mut marks = lexemes(rest).into_iter().filter(|it| it.kind != LexemeKind::Comment);
-    let has_list = marks.next().is_some_and(|it| &rest[it.span.range()] == "(");
-    let close = marks.find(|it| &rest[it.span.range()] == ")").filter(|_| has_list);
-    Span { end: span.end + close.map_or(0, |it| it.span.end), ..span }
 }
 
 /// A body's text, with the comments just outside it that its graph holds.

@@ -8,7 +8,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 pub(super) use reach::Reach;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::body::BodyChecker;
+use super::BodyChecker;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::{Dominators, NodeId, NodeKind, OutputId};
 use crate::source::Span;

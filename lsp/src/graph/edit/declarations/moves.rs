@@ -5,11 +5,11 @@ use std::ops::Range;
 use versa_lang::check::query::{Symbol, Usage};
 use versa_lang::script::ItemKind;
 
-use super::declarations::{Plan, has_member_named, mark_initial, new_head, position_among, set_initial};
-use super::members;
-use super::text::{Declares, Splice, reindented, splice, spliced};
+use super::{Plan, has_member_named, mark_initial, new_head, position_among, set_initial};
 use crate::graph::chart::{Element, element};
 use crate::graph::desk::Doc;
+use crate::graph::edit::members;
+use crate::graph::edit::text::{Declares, Splice, reindented, splice, spliced};
 use crate::graph::form::kind_of;
 use crate::graph::index::name_of;
 use crate::graph::requests::Point;

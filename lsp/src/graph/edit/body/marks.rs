@@ -77,15 +77,15 @@ pub fn next_statement(graph: &FlowGraph, node: NodeId) -> Option<NodeId> {
     }
 }
 
+/// The outputs of a node that have names.
+pub fn locals_of(graph: &FlowGraph, node: NodeId) -> impl Iterator<Item = (Name, OutputId)> {
+    let outputs = graph[node].outputs.iter().zip(0..);
+    outputs.filter_map(move |(it, index)| Some((it.name.as_ref()?.name.clone(), OutputId { node, index })))
+}
+
 /// The locals in scope before the mark at `end`, innermost last.
 pub fn visible(graph: &FlowGraph, end: usize) -> Vec<(Name, OutputId)> {
-    let named = |node: NodeId| {
-        graph[node]
-            .outputs
-            .iter()
-            .zip(0..)
-            .filter_map(move |(it, index)| Some((it.name.as_ref()?.name.clone(), OutputId { node, index })))
-    };
+    let named = |node| locals_of(graph, node);
     let (mut locals, mut scopes, mut binder) = (Vec::from_iter(named(graph.entry)), Vec::new(), None);
     for mark in &graph.outline[..end] {
         match (mark, mark.node()) {

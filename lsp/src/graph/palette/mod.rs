@@ -1,19 +1,19 @@
 //! The part of the catalogue that matches what was typed and fits the dragged pin, best first.
 
+mod catalogue;
+
 use versa_lang::check::{Body, Callee, Meaning};
 use versa_lang::graph::{NodeId, NodeKind, OutputId, Source};
 use versa_lang::layout::Category;
-use versa_lang::schema::Effect;
 use versa_lang::syntax::is_name;
 use versa_lang::types::{Grade, Type};
 
-use super::catalogue::catalogue;
-use super::fits::accepts;
-use super::{End, Pin, Sheet, best_input, slot};
-use crate::graph::Answer;
-use crate::graph::answers::PaletteEntry;
-use crate::graph::desk::Doc;
-use crate::graph::edit::Draft;
+use self::catalogue::{catalogue, is_pure};
+use super::Answer;
+use super::answers::PaletteEntry;
+use super::desk::Doc;
+use super::edit::Draft;
+use super::flow::{End, Pin, Sheet, accepts, best_input, slot};
 
 pub fn palette(doc: &mut Doc, sheet: &Sheet, dragged: Option<End>, query: &str) -> Answer<Vec<PaletteEntry>> {
     let locals = Draft::of(sheet).locals(doc, dragged);
@@ -117,8 +117,7 @@ fn formula(doc: &mut Doc, sheet: &Sheet, dragged: Option<End>, text: &str) -> Op
     let body = sheet.check(doc, &draft.graph);
     let is_pure = match &body.typed.node(root).meaning {
         Meaning::Call(call) if let Callee::Native(id, _) = call.callee => {
-            let function = &doc.view.session.schema().functions[id.0 as usize];
-            function.effect == Effect::Pure && !function.changes_receiver()
+            is_pure(&doc.view.session.schema().functions[id.0 as usize])
         }
         Meaning::Call(call) => matches!(call.callee, Callee::Construct(_)),
         _ => false,

@@ -7,13 +7,14 @@ use versa_lang::script::Name;
 use versa_lang::syntax::is_name;
 use versa_lang::words;
 
-use super::declarations::free_name;
 use super::draft::reached;
 use super::extract::with_formulas;
 use super::store::raised;
-use super::text::Declares;
-use super::{Draft, marks, members};
+use super::{Draft, marks};
 use crate::graph::desk::Doc;
+use crate::graph::edit::declarations::free_name;
+use crate::graph::edit::members;
+use crate::graph::edit::text::Declares;
 use crate::graph::flow::{Sheet, ident};
 use crate::graph::form::parameters_of;
 use crate::graph::{Answer, Kind};

@@ -73,14 +73,8 @@ impl Draft<'_> {
         let mut outer = doc.view.session.names_in_scope(self.sheet.setting.scope);
         outer.retain(|it| !matches!(it.symbol, Symbol::Function(_) | Symbol::Native(_)));
         let hides = |name: &Name| outer.iter().any(|it| it.name == *name);
-        for node in graph.ids().rev() {
-            let named = graph[node]
-                .outputs
-                .iter()
-                .zip(0..)
-                .filter_map(|(it, index)| Some((it.name.as_ref()?.name.clone(), OutputId { node, index })));
-            locals.extend(named.filter(|(name, _)| !hides(name)));
-        }
+        let all = graph.ids().rev().flat_map(|node| marks::locals_of(graph, node));
+        locals.extend(all.filter(|(name, _)| !hides(name)));
         let mut seen = rustc_hash::FxHashSet::default();
         let is_named = |(name, local): &(Name, OutputId)| {
             !self.sheet.offered.contains(local) || local.node == graph.entry && !hides(name)

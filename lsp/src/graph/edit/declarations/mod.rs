@@ -1,5 +1,7 @@
 //! Adding, changing and removing declarations.
 
+mod moves;
+
 use std::collections::BTreeMap;
 
 use versa_lang::script::{ItemKind, Position, StateKind};
@@ -9,7 +11,7 @@ use versa_lang::text::format;
 
 use super::rewrite::{Rewrite, note_addresses};
 use super::text::{Declares, Splice, splice, starts_line, to_comments};
-use super::{Outcome, members, moves};
+use super::{Outcome, members};
 use crate::graph::chart::{Element, element};
 use crate::graph::desk::{Desk, Doc};
 use crate::graph::form::{parameters_of, state_head};

@@ -7,7 +7,7 @@ use versa_lang::graph::{FlowGraph, Node, NodeId, NodeKind, Source, use_counts};
 use versa_lang::script::Name;
 
 use super::marks;
-use super::text::Splice;
+use crate::graph::edit::text::Splice;
 use crate::graph::flow::{Sheet, is_own, own_feeders};
 
 pub struct Draft<'d> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use versa_lang::assets::{self, AssetLiteral};
 use versa_lang::config;
 use versa_lang::diagnostic::Diagnostic;
-use versa_lang::project::{EXTENSIONS, Project};
+use versa_lang::project::{Project, is_script, is_skipped};
 use walkdir::{DirEntry, WalkDir};
 
 /// An editor may be opened on a home folder or a whole disk. Without a `versa.toml`, the search stops after so many
@@ -96,13 +96,8 @@ impl Root {
     }
 }
 
-/// Hidden things, other projects and the huge folders of build tools are left out.
+/// Another project is checked apart.
 fn is_searched(entry: &DirEntry) -> bool {
-    let is_foreign = || [config::FILE_NAME, "CACHEDIR.TAG"].iter().any(|marker| entry.path().join(marker).is_file());
-    let name = entry.file_name().as_encoded_bytes();
-    !(name.starts_with(b".") || entry.file_type().is_dir() && (name == b"node_modules" || is_foreign()))
-}
-
-pub fn is_script(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|known| ending == *known))
+    let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
+    !(is_skipped(path, is_folder) || is_folder && path.join(config::FILE_NAME).is_file())
 }

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Reach;
-use crate::check::body::constant_truth;
+use crate::check::body::constants::constant_truth;
 use crate::graph::{Exit, FlowGraph, NodeId, NodeKind};
 
 /// A moment in a run. Each reached node has two: its start, and one inside it (see [`Paths::inner`]).

@@ -9,12 +9,8 @@ use super::snippet::Snippet;
 use super::{Draft, copy, marks};
 use crate::graph::Answer;
 use crate::graph::desk::Doc;
-use crate::graph::flow::{End, Pin, best_input, layout, verdict};
+use crate::graph::flow::{End, Pin, best_input, layout, output_first, verdict};
 use crate::graph::requests::Point;
-
-fn output_first(one: End, other: End) -> (End, End) {
-    if matches!(one.1, Pin::Exit(_) | Pin::Output(_)) { (one, other) } else { (other, one) }
-}
 
 impl Draft<'_> {
     pub(super) fn link(&mut self, doc: &mut Doc, one: End, other: End, also: bool) -> Answer<()> {

@@ -7,11 +7,11 @@ use versa_lang::syntax::literal::quoted;
 use versa_lang::types::Type;
 use versa_lang::words;
 
-use super::text::to_comments;
 use super::{Draft, marks};
 use crate::graph::Answer;
 use crate::graph::answers::Limits;
 use crate::graph::desk::Doc;
+use crate::graph::edit::text::to_comments;
 use crate::graph::flow::{End, Pin, field, formula, ident, is_removable, plain_value, signature_of, spare_inputs};
 use crate::graph::outline::comment_text;
 

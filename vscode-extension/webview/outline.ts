@@ -29,6 +29,13 @@ export function trailTo(outline: Outline, address: Address | undefined): Declara
   return trail;
 }
 
+/** The states of the machine that holds `address`, each with its path. */
+export function statesAround(outline: Outline, address: Address): [address: Address, path: string][] {
+  const members = trailTo(outline, address).slice(0, 1).flatMap(withMembers);
+  const states = members.filter(({ form }) => form.kind === 'state');
+  return states.map(({ address }) => [address, trailTo(outline, address).slice(1).map(nameOf).join('.')]);
+}
+
 /** Whether it is a box of a chart. */
 export function holdsMembers({ form }: Declaration): boolean {
   return form.kind === 'machine' || form.kind === 'behaviour' || form.kind === 'state';

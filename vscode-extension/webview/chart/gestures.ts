@@ -4,10 +4,10 @@ import { toWindow } from '../canvas/camera';
 import type { Drag } from '../canvas/drag';
 import { declarationEditor } from '../edits';
 import { borderPoint, centre, contains, headOf, minus, pathOf, plus, rounded, straight } from '../geometry';
-import type { Arrow, Change, Chart, Point, Rect, StateBox } from '../host';
+import type { Arrow, Chart, Point, Rect, StateBox } from '../host';
 import { selectCreated } from '../navigation';
-import { openForm } from '../panels/DeclarationForm';
-import { state, update, type Dragged } from '../store';
+import { offerTrigger } from '../panels/DeclarationForm';
+import { update, type Dragged } from '../store';
 import { openPrompt } from '../ui/Prompt';
 import { boxOf, boxUnder, isMarker, isOnFloor, outwardFrom, ownerAt } from './boxes';
 
@@ -54,13 +54,6 @@ export function dragArrow(chart: Chart, source: StateBox): Drag {
       openPrompt({ at: inWindow, label: 'Name of the new state', submit });
     },
   };
-}
-
-/** A transition without a trigger fires at once, which is seldom what is meant. */
-export function offerTrigger(change: Change, at: Point): void {
-  selectCreated(change);
-  const created = state().outline.byAddress.get(change.created[0] ?? '');
-  if (created?.form.kind === 'transition') openForm(created.address, at);
 }
 
 export function dragArrowEnd(chart: Chart, arrow: Arrow, end: 'from' | 'to'): Drag {

@@ -1,19 +1,42 @@
 import { useEffect, useState, type ReactNode } from 'react';
+import { boxOf, outwardFrom } from '../chart/boxes';
 import { decorationOf } from '../decoration';
 import { declarationEditor, editsSettled } from '../edits';
-import { ask, type Address, type Choices, type Declaration, type Form, type Point } from '../host';
-import { select, show } from '../navigation';
+import { ask, type Address, type Change, type Choices, type Declaration, type Form, type Point } from '../host';
+import { select, selectCreated, show } from '../navigation';
+import { statesAround } from '../outline';
 import { state, useEditor } from '../store';
 import { Row, SelectRow, TextRow } from '../ui/fields';
 import { Button, IconButton } from '../ui/Icon';
+import type { Action } from '../ui/Menu';
 import { openPopup, Popup, useClose } from '../ui/Popup';
-import { initialAction, statesAround } from './declarations';
 import { Parameters } from './Parameters';
 
 /** Selects the declaration, and opens its form over the canvas. */
 export function openForm(address: Address, at: Point): void {
   select([address]);
   openPopup(<FormPopup at={at} />);
+}
+
+/** A transition without a trigger fires at once, which is seldom what is meant. */
+export function offerTrigger(change: Change, at: Point): void {
+  selectCreated(change);
+  const created = state().outline.byAddress.get(change.created[0] ?? '');
+  if (created?.form.kind === 'transition') openForm(created.address, at);
+}
+
+/** For a state of the chart that is shown, unless its parent starts in it already. */
+export function initialAction({ address }: Declaration): Action | undefined {
+  const { picture } = state();
+  if (picture?.kind !== 'chart') return undefined;
+  const [box, parent] = outwardFrom(picture, boxOf(picture, address));
+  if (!box || box.initial || !parent || parent.kind === 'Parallel') return undefined;
+  return {
+    title: 'Make Initial',
+    icon: 'circle-filled',
+    shortcut: 'I',
+    run: () => declarationEditor()({ op: 'setInitial', address }),
+  };
 }
 
 /** It follows the selection, since that follows a declaration whose address changes. */
@@ -170,7 +193,7 @@ export function DeclarationForm({
             <SelectRow
               label="Target"
               value={form.target ?? ''}
-              options={statesAround(address)}
+              options={statesAround(state().outline, address)}
               change={(target) => change({ target })}
             />
             <SelectRow

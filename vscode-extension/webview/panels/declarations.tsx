@@ -1,17 +1,15 @@
 // What can be done with declarations, whether in a chart or in the panels.
 
-import { boxOf, outwardFrom } from '../chart/boxes';
-import { offerTrigger } from '../chart/gestures';
 import { declarationEditor } from '../edits';
 import { ask, type Address, type Change, type Declaration, type Form, type Point } from '../host';
 import { pictureOf, select, selectCreated, show } from '../navigation';
-import { holdsMembers, nameOf, trailTo, withMembers } from '../outline';
+import { holdsMembers, nameOf, statesAround } from '../outline';
 import { state } from '../store';
 import { actions, type Action } from '../ui/Menu';
 import { Picker, type Choice } from '../ui/Picker';
 import { openPopup } from '../ui/Popup';
 import { openPrompt } from '../ui/Prompt';
-import { openForm } from './DeclarationForm';
+import { initialAction, offerTrigger, openForm } from './DeclarationForm';
 
 export type NamedForm = Exclude<Form, { kind: 'handler' | 'use' | 'transition' }>;
 
@@ -90,20 +88,6 @@ function actionsOn(declaration: Declaration, at: Point): Action[] {
   );
 }
 
-/** For a state of the chart that is shown, unless its parent starts in it already. */
-export function initialAction({ address }: Declaration): Action | undefined {
-  const { picture } = state();
-  if (picture?.kind !== 'chart') return undefined;
-  const [box, parent] = outwardFrom(picture, boxOf(picture, address));
-  if (!box || box.initial || !parent || parent.kind === 'Parallel') return undefined;
-  return {
-    title: 'Make Initial',
-    icon: 'circle-filled',
-    shortcut: 'I',
-    run: () => declarationEditor()({ op: 'setInitial', address }),
-  };
-}
-
 function rename(declaration: Declaration, at: Point): void {
   const [send, { address, form }] = [declarationEditor(), declaration];
   const submit = (name: string) => send({ op: 'change', address, form: { kind: form.kind, name } as Form });
@@ -174,19 +158,9 @@ export function openMembers(parent: Address, at: Point, place?: Point, initialQu
   openPopup(<Picker {...{ at, search, initialQuery }} title={`Add to ${nameOf(owner)}`} placeholder="Search" />);
 }
 
-/** The states of the machine that holds `address`, each with its path. */
-export function statesAround(address: Address): [address: Address, path: string][] {
-  const { outline } = state();
-  const states = trailTo(outline, address)
-    .slice(0, 1)
-    .flatMap(withMembers)
-    .filter(({ form }) => form.kind === 'state');
-  return states.map(({ address }) => [address, trailTo(outline, address).slice(1).map(nameOf).join('.')]);
-}
-
 function openTargets(source: Declaration, at: Point, any = false): void {
   const send = declarationEditor();
-  const choices = statesAround(source.address).map(([target, title]) => ({
+  const choices = statesAround(state().outline, source.address).map(([target, title]) => ({
     title,
     group: 'States',
     category: 'Flow',

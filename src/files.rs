@@ -17,10 +17,6 @@ pub fn replace(path: &Path, content: &[u8]) -> Outcome {
 fn write(path: &Path, content: &[u8]) -> io::Result<()> {
     let (path, mut draft) = start_draft(path)?;
     draft.write_all(content)?;
-    if path.exists() {
-        // A disk may tell that it is full only now, and the old content must still be there then.
-        draft.as_file().sync_data()?;
-    }
     draft.persist(&path)?;
     Ok(())
 }

@@ -159,3 +159,13 @@ fn sound_types_use_up_none_of_the_suggestions() {
     let sound = each(300, |index| format!("var v{index}: int = 0"));
     assert!(on_script("check", format!("{sound}fn main() {{ pritn(1) }}")).stderr.contains("did you mean `print`"));
 }
+
+/// Enough of each that the checker and the compiler take their ways for large scripts.
+#[test]
+fn large_enums_structs_and_nests_of_wires_give_the_right_values() {
+    let (cases, fields) = (each(100, |it| format!("K{it}")), each(100, |it| format!("f{it}: int = {it}")));
+    let wires = each(1500, |it| format!("wire w{} = if x < 0 {{ w{it} }} else {{ x + w{it} }}", it + 1));
+    let main = format!("let x = random_int(2, 2)\nwire w0 = Wide().f77 + (Kind.K55 as int)\n{wires}print(w1500)");
+    let script = format!("enum Kind {{ {cases} }}\nstruct Wide {{ {fields} }}\nfn main() {{\n{main}\n}}");
+    assert_eq!(on_script("run", script).stdout, "3132\n");
+}

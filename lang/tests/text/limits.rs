@@ -105,3 +105,10 @@ fn a_graph_may_be_deeper_than_text() {
     let steps: String = (0..2_000).map(|step| format!("if a {{ goto s{step} }}\nreturn\nlabel s{step}:\n")).collect();
     assert_converts(&format!("fn f() {{\n{steps}f()\n}}"));
 }
+
+#[test]
+fn a_file_has_tokens_up_to_the_limit() {
+    let limit = versa_lang::syntax::MAX_TOKENS;
+    assert_eq!(codes(&"\n".repeat(limit)), []);
+    assert_eq!(codes(&"\n".repeat(limit + 1)), [Code::LimitExceeded]);
+}

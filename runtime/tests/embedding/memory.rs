@@ -106,3 +106,17 @@ fn dropping_a_world_frees_everything_after_faults_and_cancelled_waits() {
     play();
     assert_eq!(leaked_bytes(play), 0);
 }
+
+/// A world that has used up the machine's memory must still be able to go.
+#[test]
+fn freeing_takes_no_memory() {
+    let script = "var all: [[[int]]]\nfn fill() { for i in 0..1000 { all.push([[i]]) } }\nfn empty() { all = [] }";
+    let program = program(script);
+    let ((mut world, _), empty) = (world_of(&program), program.function::<(), ()>("empty").unwrap());
+    let mut round = || {
+        world.call_named(None, "fill", &[]).unwrap();
+        allocations(|| world.call(&empty, ()).unwrap())
+    };
+    round();
+    assert_eq!(round(), 0);
+}

@@ -49,7 +49,7 @@ scenario('an untitled script runs in an empty window, and its fault has its name
   await code.untitled('fn main() {\n    print("six times seven is {6 * 7}")\n    assert(false)\n}\n');
   await code.command('Versa: Run Script');
   await code.terminalShows('six times seven is 42');
-  await code.terminalShows('Untitled-1.vs:3:5');
+  await code.terminalShows(/Untitled-\d\.vs:3:5/);
 });
 
 scenario('a script converts to both graph forms and back', { files: { 'два слова.vs': WORDS } }, async (code) => {

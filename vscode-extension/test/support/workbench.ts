@@ -143,7 +143,7 @@ export class Workbench {
     return this.page.locator('.notification-list-item', { hasText: text }).first();
   }
 
-  async terminalShows(text: string): Promise<void> {
+  async terminalShows(text: string | RegExp): Promise<void> {
     await this.page.locator('.terminal-wrapper.active .xterm-rows', { hasText: text }).waitFor();
   }
 

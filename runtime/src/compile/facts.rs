@@ -288,6 +288,11 @@ impl<'p> Facts<'p> {
         !self.is_debugging && self.inlined_size(body) <= LARGEST_INLINED
     }
 
+    /// Whether it is small enough to be inlined into itself.
+    pub fn is_unrolled(&self, body: BodyId) -> bool {
+        !self.is_debugging && !self.pauses(body) && self.program[body].graph.nodes.len() <= LARGEST_INLINED / 2
+    }
+
     fn inlined_size(&mut self, id: BodyId) -> usize {
         const NEVER: usize = LARGEST_INLINED + 1;
         if let Some(size) = self.inlined_sizes[id.index()] {

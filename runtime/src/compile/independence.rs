@@ -22,32 +22,13 @@ pub(crate) struct Independent {
     pub uses_entity: bool,
 }
 
-/// How far one of the runtime's own thunks reaches. One that is not listed may reach anything.
-pub(super) fn reach_of(helper: Thunk) -> Reach {
-    use helpers::*;
-    const OWN: &[Thunk] = &[mark_time, local_time, bad_time, start_block, next_due, block_progress, spend];
-    #[rustfmt::skip]
-    const IN_ORDER: &[Thunk] = &[
-        run_handler, resume_due, resume_on, leave_state, finish, next_message, next_own_message, next_request, request,
-        was_exited, add_pick, start_firing, next_pick, near_step_limit, trace_state, trace_transition,
-        new_list, append_list, append_text, compare_text, character, start_text, continue_text, finish_text, equal,
-        contains, map_value, map_value_mut, map_entry, map_next, close_gaps, to_any, to_box, fail_conversion,
-        no_running_machine, behaviour_not_entered, note_moved, send, send_to_all, send_to_self,
-        wait, wait_real, wait_frame, wait_on, start_span, wait_for_span, span_progress, end_span,
-    ];
-    let is_in = |listed: &[Thunk]| listed.iter().any(|&it| std::ptr::fn_addr_eq(it, helper));
-    match (is_in(OWN), is_in(IN_ORDER)) {
-        (true, _) => Reach::Own,
-        (_, true) => Reach::InOrder,
-        _ => Reach::Anything,
-    }
-}
-
 fn reach(instruction: &Instruction) -> Reach {
     match &instruction.op {
-        Op::EntityAddress | Op::Become => Reach::Anything,
+        Op::Find(..) | Op::Become => Reach::Anything,
         Op::Thunk(site) => site.reach,
         Op::Retain | Op::Release | Op::ListSet(_) | Op::ListAddress { .. } | Op::ListPush(_) => Reach::InOrder,
+        // A long string notes its hash when it is first a key.
+        Op::MapFind(..) => Reach::InOrder,
         _ if instruction.pauses => Reach::InOrder,
         _ => Reach::Own,
     }
@@ -55,30 +36,20 @@ fn reach(instruction: &Instruction) -> Reach {
 
 fn callee(instruction: &Instruction) -> Option<RoutineId> {
     match &instruction.op {
-        Op::Call(callee) | Op::TailCall(callee, _) => Some(*callee),
         Op::Thunk(site) if std::ptr::fn_addr_eq(site.thunk, helpers::run_handler as Thunk) => {
             Some(RoutineId(site.number as u32))
         }
-        _ => None,
+        op => op.callee(),
     }
 }
 
 /// The places that an instruction may change, itself or through a pointer that it makes.
 fn changed(instruction: &Instruction) -> impl Iterator<Item = Place> {
-    let in_place = match &instruction.op {
-        Op::Thunk(site) if site.reach != Reach::Own => instruction.operands.len().min(2),
-        Op::Address | Op::ListSet(_) | Op::ListAddress { .. } | Op::ListPush(_) => 1,
-        _ => 0,
-    };
-    instruction.operands[..in_place].iter().copied().chain(instruction.out)
-}
-
-fn places(instruction: &Instruction) -> impl Iterator<Item = Place> {
-    instruction.operands.iter().copied().chain(instruction.out)
+    instruction.changed_in_place().iter().copied().chain(instruction.out)
 }
 
 /// Marks the routines that are a source, or lead to one.
-fn leading_to(routines: &[Routine], is_source: impl Fn(&Instruction) -> bool) -> Vec<bool> {
+pub(super) fn leading_to(routines: &[Routine], is_source: impl Fn(&Instruction) -> bool) -> Vec<bool> {
     let mut callers = vec![Vec::new(); routines.len()];
     for (caller, routine) in routines.iter().enumerate() {
         routine.code.iter().filter_map(callee).for_each(|callee| callers[callee.0 as usize].push(caller));
@@ -95,7 +66,7 @@ fn leading_to(routines: &[Routine], is_source: impl Fn(&Instruction) -> bool) ->
 /// Adds the routines that threads run, and tells each independent chart of its own.
 pub(super) fn prove(routines: &mut Vec<Routine>, charts: &mut [Chart], globals: &[Global], shapes: &Shapes) {
     let is_entangled = leading_to(routines, |it| reach(it) == Reach::Anything);
-    let uses_entity = leading_to(routines, |it| places(it).any(|place| place.space == Space::Entity));
+    let uses_entity = leading_to(routines, |it| it.places().any(|place| place.space == Space::Entity));
     // A handler that the spawn leaves waiting goes on in some turn.
     let starts =
         |chart: &Chart| [chart.routines.spawn, chart.routines.inbox, chart.routines.turn].map(|it| it.0 as usize);
@@ -116,7 +87,7 @@ pub(super) fn prove(routines: &mut Vec<Routine>, charts: &mut [Chart], globals: 
         }
     }
     let gives_up = |instruction: &Instruction| {
-        reach(instruction) != Reach::Own || places(instruction).filter_map(global).any(|it| written.contains(&it))
+        reach(instruction) != Reach::Own || instruction.places().filter_map(global).any(|it| written.contains(&it))
     };
 
     let mut copies = Copies { first: routines.len(), originals: Vec::new(), known: FxHashMap::default() };

@@ -11,10 +11,10 @@ use versa_lang::types::Type;
 
 use super::chart::StateIndex;
 use super::primitives::{Primitive, Test};
-use crate::registry::CallSite;
+use crate::registry::{CallSite, Changes};
 use crate::value::ShapeRef;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct LocalId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,13 +27,13 @@ pub(crate) struct RoutineId(pub u32);
 pub(crate) struct SiteId(pub u32);
 
 /// The first of some slots.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Place {
     pub space: Space,
     pub offset: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Space {
     Local(LocalId),
     /// The running machine's block.
@@ -96,7 +96,17 @@ pub(crate) struct Instruction {
     pub cost: u32,
     /// Whether a run may be left at it for a later frame: a `Suspend`, or a call of a routine that has one.
     pub pauses: bool,
+    pub proven: Proven,
     pub site: SiteId,
+}
+
+/// What a list operation needn't check.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Proven {
+    /// The list isn't null.
+    pub exists: bool,
+    pub is_inside: bool,
+    pub is_unshared: bool,
 }
 
 #[derive(Clone)]
@@ -145,8 +155,11 @@ pub(crate) enum Op {
     /// `list, element`, which it consumes.
     ListPush(ShapeRef),
 
-    /// `handle -> pointer` to the entity.
-    EntityAddress,
+    /// `map, key -> pointer` to the value, in a map of this shape.
+    MapFind(ShapeRef, Access),
+
+    /// `handle -> pointer` to the entity, or to its machine that has this index.
+    Find(Option<u32>, Access),
     /// `pointer`: runs what follows as that machine.
     Become,
     /// `first, second, rest -> out`, then any operands that only have to be alive.
@@ -164,12 +177,24 @@ pub(crate) enum Op {
     Suspend,
 }
 
+/// What something is looked up for. Each gives a pointer that would do for those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Access {
+    /// The pointer is null if it isn't there. For the others that is a fault.
+    Try,
+    Read,
+    /// A map is first made unshared.
+    Write,
+}
+
 /// Which slots of a list's element are meant.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Element {
     pub stride: u32,
     pub offset: u32,
     pub size: u32,
+    /// Whether any of them is counted.
+    pub is_counted: bool,
 }
 
 /// The node that an instruction came from.
@@ -200,6 +225,8 @@ pub(crate) struct Routine {
     pub is_called: bool,
     /// Whether it is `main` or a test.
     pub is_main: bool,
+    /// Whether it is a function that changes nothing outside itself.
+    pub is_pure: bool,
     /// The slots of the frame. A callee's starts one slot above, after the return address.
     pub frame: u32,
     /// The slots that it may touch, with those of outgoing arguments.
@@ -247,6 +274,36 @@ impl Place {
 }
 
 impl Routine {
+    pub fn callees(&self) -> impl Iterator<Item = RoutineId> {
+        self.code.iter().filter_map(|instruction| instruction.op.callee())
+    }
+
+    /// Only once its loops have been charged.
+    pub fn has_loop(&self) -> bool {
+        self.code.iter().any(|instruction| instruction.cost > 0)
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.label_count += 1;
+        Label(self.label_count - 1)
+    }
+
+    /// For each label, whether anything jumps to it.
+    pub fn jumped_to(&self) -> Vec<bool> {
+        let mut is_target = vec![false; self.label_count as usize];
+        self.code.iter().flat_map(|it| it.op.targets()).for_each(|label| is_target[label.0 as usize] = true);
+        is_target
+    }
+
+    /// What has to stay alive for something that borrows from a place, or points to it.
+    pub fn owner_of(&self, place: Place) -> Option<LocalId> {
+        match place.space {
+            Space::Local(local) => self.locals[local.index()].owner.or(Some(local)),
+            Space::Pointer(pointer) => self.locals[pointer.index()].owner,
+            _ => None,
+        }
+    }
+
     pub fn has_slots(&self, local: LocalId) -> bool {
         self.locals[local.index()].position != Position::Anywhere
     }
@@ -268,13 +325,29 @@ impl LocalId {
 
 impl Instruction {
     pub fn new(op: Op, operands: &[Place], site: SiteId) -> Instruction {
-        let operands = operands.into();
-        Instruction { op, out: None, defines: false, operands, consumes: 0, cost: 0, pauses: false, site }
+        let (operands, proven) = (operands.into(), Proven::default());
+        Instruction { op, out: None, defines: false, operands, consumes: 0, cost: 0, pauses: false, proven, site }
     }
 
     /// The local that it gives a new value.
     pub fn defined(&self) -> Option<LocalId> {
         self.out.filter(|_| self.defines).and_then(Place::base)
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = Place> {
+        self.operands.iter().copied().chain(self.out)
+    }
+
+    /// The operands that it may change where they are, itself or through a pointer that it makes.
+    pub fn changed_in_place(&self) -> &[Place] {
+        let count = match &self.op {
+            Op::Thunk(site) if site.changes == Changes::Anything => self.operands.len().min(2),
+            Op::Thunk(site) => usize::from(site.changes == Changes::First),
+            Op::Address | Op::ListSet(_) | Op::ListAddress { .. } | Op::ListPush(_) => 1,
+            Op::MapFind(_, Access::Write) | Op::Step { .. } | Op::Release => 1,
+            _ => 0,
+        };
+        &self.operands[..count]
     }
 
     /// The locals that must be alive for it, with repeats.
@@ -291,6 +364,21 @@ impl Instruction {
 }
 
 impl Op {
+    /// Whether its result may go straight to a place that is not a whole local made for it.
+    pub fn can_write_to(&self, out: Place) -> bool {
+        match self {
+            Op::Copy(_) => true,
+            Op::Primitive(primitive) if primitive.operand_sizes().len() > 2 => matches!(out.space, Space::Local(_)),
+            Op::Primitive(_) | Op::ListLength | Op::ListGet(_) | Op::Thunk(_) | Op::Clone(_) => !out.is_indirect(),
+            Op::Call(_) => matches!(out.space, Space::Local(_)),
+            _ => false,
+        }
+    }
+
+    pub fn callee(&self) -> Option<RoutineId> {
+        if let Op::Call(callee) | Op::TailCall(callee, _) = *self { Some(callee) } else { None }
+    }
+
     pub fn targets(&self) -> &[Label] {
         match self {
             Op::Jump(label) | Op::Branch(_, label) | Op::Step { body: label, .. } => std::slice::from_ref(label),

@@ -1,14 +1,19 @@
 //! The one compiler, from checked graphs to typed code and state charts.
 //!
-//! `build` emits a routine with no thought for reference counts or frame slots; `ownership` and `liveness` add them.
+//! `build` emits a routine with no thought for reference counts or frame slots. `optimise` takes out what it
+//! can, and then `ownership` and `liveness` add those.
 
 mod build;
 pub(crate) mod chart;
 mod constants;
 mod facts;
+mod fetching;
+pub(crate) mod formulas;
 pub(crate) mod independence;
 pub(crate) mod ir;
 mod liveness;
+pub(crate) mod operand;
+mod optimise;
 mod ownership;
 pub(crate) mod primitives;
 pub(crate) mod probes;
@@ -40,7 +45,11 @@ pub(crate) enum Intrinsic {
     /// The arguments, side by side.
     Compose,
     ListLength,
+    ListIsEmpty,
     ListPush,
+    MapGet,
+    /// This primitive of a value and two bounds, unless the bounds are the wrong way round.
+    Clamp(Primitive),
 }
 
 impl From<Primitive> for Intrinsic {
@@ -223,7 +232,14 @@ pub(crate) fn compile(
 
     let mut routines = Vec::new();
     while let Some(&entry) = compiler.entries.get(routines.len()) {
-        let routine = routines.push_mut(finish(build::routine(&mut compiler, entry), &compiler.sites));
+        routines.push(build::routine(&mut compiler, entry));
+    }
+    // A debugger shows every value that the script names, at every statement.
+    if !is_debugging {
+        optimise::program(&mut routines, &mut compiler.constants);
+    }
+    for routine in &mut routines {
+        finish(routine, &compiler.sites);
         compiler.probes.iter_mut().for_each(|probes| probes.place(routine));
     }
     let result = |(&entry, &routine): (&Entry, &RoutineId)| match entry {
@@ -242,6 +258,7 @@ pub(crate) fn compile(
     } else {
         NonZero::new(registry.threads.unwrap_or(1)).map_or_else(cores, usize::from)
     };
+    fetching::find_needs(&routines, &mut charts);
     if threads > 1 {
         independence::prove(&mut routines, &mut charts, &globals, shapes);
     }
@@ -268,13 +285,12 @@ pub(crate) fn compile(
     }
 }
 
-fn finish(mut routine: Routine, sites: &[Site]) -> Routine {
-    charge_back_edges(&mut routine, sites);
-    let mut liveness = liveness::Liveness::new(&routine);
+fn finish(routine: &mut Routine, sites: &[Site]) {
+    charge_back_edges(routine, sites);
+    let mut liveness = liveness::Liveness::new(routine);
     routine.held = liveness.blocks.iter_mut().filter_map(|block| block.held.take()).collect();
-    ownership::settle(&mut routine, &liveness);
-    liveness::allocate(&mut routine, &liveness);
-    routine
+    ownership::settle(routine, &liveness);
+    liveness::allocate(routine, &liveness);
 }
 
 /// Every loop has a jump back, which pays for the instructions that it jumps over. A call pays for the whole callee.

@@ -1,20 +1,19 @@
 //! The pure operations that are single instructions. Each is written once, as a plain function, which the
 //! interpreter, constant folding and the library all call.
 
-use glam::DVec3;
-
-use crate::value::{Plain, Slot};
+use super::formulas::{self, Real, Vector};
+use super::operand::Operand;
+use crate::value::Slot;
 use crate::{Fault, FaultKind};
 
 /// A primitive as a type, so that an engine can make code for it.
-pub(crate) trait Compute {
-    const OPERANDS: usize;
+pub(crate) trait Compute: 'static {
+    type A: Operand;
+    type B: Operand;
+    type C: Operand;
+    type Out: Operand;
 
-    /// Reads the operands before it writes, so `out` may be one of them.
-    ///
-    /// # Safety
-    /// The pointers must be valid for the primitive's types.
-    unsafe fn compute(out: *mut Slot, operands: [*const Slot; 2]) -> Result<(), Fault>;
+    fn compute(a: Self::A, b: Self::B, c: Self::C) -> Result<Self::Out, Fault>;
 }
 
 pub(crate) trait Visitor {
@@ -24,14 +23,16 @@ pub(crate) trait Visitor {
 }
 
 /// A primitive's result, with or without a way to fail.
-trait Outcome {
-    type Value: Plain;
+pub(crate) trait Outcome {
+    type Value: Operand;
+    const CAN_FAIL: bool;
 
     fn outcome(self) -> Result<Self::Value, Fault>;
 }
 
-impl<T: Plain> Outcome for T {
+impl<T: Operand> Outcome for T {
     type Value = T;
+    const CAN_FAIL: bool = false;
 
     #[inline(always)]
     fn outcome(self) -> Result<T, Fault> {
@@ -39,8 +40,9 @@ impl<T: Plain> Outcome for T {
     }
 }
 
-impl<T: Plain> Outcome for Result<T, Fault> {
+impl<T: Operand> Outcome for Result<T, Fault> {
     type Value = T;
+    const CAN_FAIL: bool = true;
 
     #[inline(always)]
     fn outcome(self) -> Self {
@@ -48,44 +50,96 @@ impl<T: Plain> Outcome for Result<T, Fault> {
     }
 }
 
+/// Implements [`Compute`], filling the operands up to three.
+macro_rules! compute {
+    ($variant:ident($a:ident: $A:ty, $b:ident: $B:ty, $c:ident: $C:ty $(, $_:ident: $__:ty)*) -> $result:ty $body:block) => {
+        impl Compute for each::$variant {
+            type A = $A;
+            type B = $B;
+            type C = $C;
+            type Out = <$result as Outcome>::Value;
+
+            #[inline(always)]
+            fn compute($a: $A, $b: $B, $c: $C) -> Result<Self::Out, Fault> {
+                Outcome::outcome($body)
+            }
+        }
+    };
+}
+
+/// The type of some slots of a formula, and the way between that and an array.
+macro_rules! floats {
+    (type 1) => { f64 };
+    (type $size:tt) => { Vector<f64, $size> };
+    (from 1, $slots:expr) => { $slots[0] };
+    (from $size:tt, $slots:expr) => { Vector::<R, $size>(std::array::from_fn(|at| $slots[at])) };
+    (into 1, $value:expr) => { vec![$value] };
+    (into $size:tt, $value:expr) => { $value.0.to_vec() };
+}
+
 macro_rules! primitives {
-    ($($(#[$doc:meta])* $variant:ident = fn $name:ident($($operand:ident: $ty:ty),*) -> $result:ty $body:block)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    (
+        $($(#[$doc:meta])* $variant:ident = fn $name:ident($($operand:ident: $ty:ty),*) -> $result:ty $body:block)*
+        ;
+        $($formula:ident($($part:ident: $size:tt),*) -> $out:tt = $value:expr;)*
+    ) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum Primitive {
             $($variant,)*
+            $($formula,)*
+        }
+
+        /// The primitives as types.
+        pub(crate) mod each {
+            $(pub(crate) struct $variant;)*
+            $(pub(crate) struct $formula;)*
         }
 
         $($(#[$doc])* #[inline(always)] pub(crate) fn $name($($operand: $ty),*) -> $result $body)*
+        $(compute!($variant($($operand: $ty,)* _b: (), _c: ()) -> $result { $name($($operand),*) });)*
+        $(compute!($formula($($part: floats!(type $size),)* _b: (), _c: ()) -> floats!(type $out) { $value });)*
 
         impl Primitive {
-            pub const ALL: &[Primitive] = &[$(Primitive::$variant),*];
+            pub const ALL: &[Primitive] = &[$(Primitive::$variant,)* $(Primitive::$formula,)*];
 
             pub fn visit<V: Visitor>(self, visitor: V) -> V::Result {
-                match self {$(
-                    Primitive::$variant => {
-                        struct $variant;
-
-                        impl Compute for $variant {
-                            const OPERANDS: usize = [$(stringify!($operand)),*].len();
-
-                            #[inline(always)]
-                            unsafe fn compute(out: *mut Slot, operands: [*const Slot; 2]) -> Result<(), Fault> {
-                                let [$($operand,)* ..] = operands;
-                                // SAFETY: as the caller promises.
-                                unsafe { $name($(<$ty>::load($operand)),*).outcome()?.store(out) };
-                                Ok(())
-                            }
-                        }
-
-                        visitor.visit::<$variant>()
-                    }
-                )*}
+                match self {
+                    $(Primitive::$variant => visitor.visit::<each::$variant>(),)*
+                    $(Primitive::$formula => visitor.visit::<each::$formula>(),)*
+                }
             }
 
-            /// The size of each operand.
-            pub fn operand_sizes(self) -> &'static [usize] {
+            pub fn operand_sizes(self) -> &'static [u32] {
                 match self {
                     $(Primitive::$variant => &[$(<$ty>::SLOTS),*],)*
+                    $(Primitive::$formula => &[$($size),*],)*
+                }
+            }
+
+            pub fn result_size(self) -> u32 {
+                match self {
+                    $(Primitive::$formula => $out,)*
+                    _ => 1,
+                }
+            }
+
+            pub fn can_fail(self) -> bool {
+                match self {
+                    $(Primitive::$variant => <$result as Outcome>::CAN_FAIL,)*
+                    _ => false,
+                }
+            }
+
+            /// Its result for any kind of number, if it is written that way.
+            #[cfg(feature = "native")]
+            pub fn formula<R: Real>(self, operands: &[Vec<R>]) -> Option<Vec<R>> {
+                let mut operands = operands.iter();
+                match self {
+                    $(Primitive::$formula => {
+                        $(let $part = operands.next().map(|slots| floats!(from $size, slots))?;)*
+                        Some(floats!(into $out, $value))
+                    })*
+                    _ => None,
                 }
             }
         }
@@ -114,6 +168,7 @@ primitives! {
     AbsInt = fn abs_int(a: i64) -> Result<i64, Fault> { a.checked_abs().ok_or_else(|| overflow(0, "-", a)) }
     MinInt = fn min_int(a: i64, b: i64) -> i64 { a.min(b) }
     MaxInt = fn max_int(a: i64, b: i64) -> i64 { a.max(b) }
+    ClampInt = fn clamp_int(a: i64, low: i64, high: i64) -> i64 { a.max(low).min(high) }
     WrappingAdd = fn wrapping_add(a: i64, b: i64) -> i64 { a.wrapping_add(b) }
     WrappingMul = fn wrapping_mul(a: i64, b: i64) -> i64 { a.wrapping_mul(b) }
     ShiftLeft = fn shift_left(a: i64, count: i64) -> Result<i64, Fault> { Ok(a << shift_count(count)?) }
@@ -142,16 +197,42 @@ primitives! {
     FloatToInt = fn float_to_int(a: f64) -> Result<i64, Fault> { versa_lang::types::float_to_int(a).ok_or_else(|| not_an_int(a)) }
     /// Baseline x86-64 has no rounding instruction, so this truncates and corrects.
     Floor = fn floor(a: f64) -> Result<i64, Fault> { float_to_int(a).map(|whole| whole - i64::from(a < whole as f64)) }
+    ;
+    LerpFloat(from: 1, to: 1, t: 1) -> 1 = Vector([from]).lerp(Vector([to]), t).0[0];
+    ClampFloat(x: 1, low: 1, high: 1) -> 1 = formulas::clamp(x, low, high);
 
-    AddVec3 = fn add_vec3(a: DVec3, b: DVec3) -> DVec3 { a + b }
-    SubtractVec3 = fn subtract_vec3(a: DVec3, b: DVec3) -> DVec3 { a - b }
-    MultiplyVec3 = fn multiply_vec3(a: DVec3, b: DVec3) -> DVec3 { a * b }
-    ScaleVec3 = fn scale_vec3(a: DVec3, factor: f64) -> DVec3 { a * factor }
-    ShrinkVec3 = fn shrink_vec3(a: DVec3, divisor: f64) -> DVec3 { a / divisor }
-    DotVec3 = fn dot_vec3(a: DVec3, b: DVec3) -> f64 { a.dot(b) }
-    DistanceVec3 = fn distance_vec3(a: DVec3, b: DVec3) -> f64 { a.distance(b) }
-    LengthVec3 = fn length_vec3(a: DVec3) -> f64 { a.length() }
-    LengthSquaredVec3 = fn length_squared_vec3(a: DVec3) -> f64 { a.length_squared() }
+    AddVec2(a: 2, b: 2) -> 2 = a + b;
+    SubtractVec2(a: 2, b: 2) -> 2 = a - b;
+    MultiplyVec2(a: 2, b: 2) -> 2 = a * b;
+    NegateVec2(a: 2) -> 2 = a.negated();
+    ScaleVec2(a: 2, factor: 1) -> 2 = a.scaled(factor);
+    TimesVec2(factor: 1, a: 2) -> 2 = a.scaled(factor);
+    ShrinkVec2(a: 2, divisor: 1) -> 2 = a.shrunk(divisor);
+    DotVec2(a: 2, b: 2) -> 1 = a.dot(b);
+    LengthVec2(a: 2) -> 1 = a.length();
+    LengthSquaredVec2(a: 2) -> 1 = a.length_squared();
+    DistanceVec2(a: 2, b: 2) -> 1 = (a - b).length();
+    DistanceSquaredVec2(a: 2, b: 2) -> 1 = (a - b).length_squared();
+    NormalizeVec2(a: 2) -> 2 = a.normalized();
+    LerpVec2(from: 2, to: 2, t: 1) -> 2 = from.lerp(to, t);
+    MoveTowardVec2(from: 2, to: 2, step: 1) -> 2 = from.moved_toward(to, step);
+
+    AddVec3(a: 3, b: 3) -> 3 = a + b;
+    SubtractVec3(a: 3, b: 3) -> 3 = a - b;
+    MultiplyVec3(a: 3, b: 3) -> 3 = a * b;
+    NegateVec3(a: 3) -> 3 = a.negated();
+    ScaleVec3(a: 3, factor: 1) -> 3 = a.scaled(factor);
+    TimesVec3(factor: 1, a: 3) -> 3 = a.scaled(factor);
+    ShrinkVec3(a: 3, divisor: 1) -> 3 = a.shrunk(divisor);
+    DotVec3(a: 3, b: 3) -> 1 = a.dot(b);
+    LengthVec3(a: 3) -> 1 = a.length();
+    LengthSquaredVec3(a: 3) -> 1 = a.length_squared();
+    DistanceVec3(a: 3, b: 3) -> 1 = (a - b).length();
+    DistanceSquaredVec3(a: 3, b: 3) -> 1 = (a - b).length_squared();
+    NormalizeVec3(a: 3) -> 3 = a.normalized();
+    LerpVec3(from: 3, to: 3, t: 1) -> 3 = from.lerp(to, t);
+    MoveTowardVec3(from: 3, to: 3, step: 1) -> 3 = from.moved_toward(to, step);
+    CrossVec3(a: 3, b: 3) -> 3 = formulas::cross(a, b);
 }
 
 #[inline(always)]
@@ -199,23 +280,24 @@ fn not_an_int(value: f64) -> Fault {
 impl Primitive {
     /// The result for constant operands, unless it is a fault, which is left to happen at run time.
     pub fn fold(self, operands: &[&[Slot]]) -> Option<[Slot; 3]> {
-        assert!(operands.iter().map(|operand| operand.len()).eq(self.operand_sizes().iter().copied()));
+        assert!(operands.iter().map(|operand| operand.len() as u32).eq(self.operand_sizes().iter().copied()));
         // SAFETY: the operands' sizes have been compared.
-        unsafe { self.run([operands[0].as_ptr(), operands[operands.len() - 1].as_ptr()]) }.ok()
+        unsafe { self.run([0, 1, 2].map(|at| operands[at % operands.len()].as_ptr())) }.ok()
     }
 
     /// # Safety
     /// The operands must be of the primitive's sizes.
-    pub unsafe fn run(self, operands: [*const Slot; 2]) -> Result<[Slot; 3], Fault> {
-        struct Run([*const Slot; 2]);
+    pub unsafe fn run(self, operands: [*const Slot; 3]) -> Result<[Slot; 3], Fault> {
+        struct Run([*const Slot; 3]);
 
         impl Visitor for Run {
             type Result = Result<[Slot; 3], Fault>;
 
             fn visit<C: Compute>(self) -> Self::Result {
-                let mut out = [0; 3];
+                let (mut out, [a, b, c]) = ([0; 3], self.0);
                 // SAFETY: as the caller promises, and no primitive gives more than three slots.
-                unsafe { C::compute(out.as_mut_ptr(), self.0) }.map(|()| out)
+                unsafe { C::compute(C::A::load(a), C::B::load(b), C::C::load(c))?.store(out.as_mut_ptr()) };
+                Ok(out)
             }
         }
 
@@ -229,7 +311,7 @@ impl Primitive {
 }
 
 /// A comparison that a branch makes. Floats need the negated forms because of NaN.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Test {
     Equal,
     NotEqual,
@@ -260,6 +342,10 @@ impl Test {
             NotAtMostFloat,
         ]
     };
+
+    pub const fn is_on_floats(self) -> bool {
+        self as usize >= Test::EqualFloat as usize
+    }
 
     pub fn negated(self) -> Test {
         Test::ALL[self as usize ^ 1]

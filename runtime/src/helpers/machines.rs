@@ -42,27 +42,14 @@ helpers! {
         Err(Fault::new(FaultKind::InvalidUse, "this behaviour is used before it has entered, which is after its state's `on enter`"))?;
     }
 
-    /// `handle -> bool`.
-    fn is_alive(_, registers, out, [handle, ..]) {
-        *out = engine(registers).entities.get(Handle(*handle)).is_some().into();
+    /// Brings the running machine's clocks up to date, in a call through a handle.
+    fn set_clocks(_, registers, _, _) {
+        engine(registers).set_clocks(running(registers));
     }
 
-    /// `handle -> pointer` to the machine that `number` names.
-    fn instance(site, registers, out, [handle, ..]) {
-        *out = engine(registers).entities.machine(Handle(*handle), site.number as u32)?.slots() as Slot;
-    }
-
-    /// The same, with its clocks brought up to date for running its code.
-    fn visit(site, registers, out, [handle, ..]) {
-        let machine = engine(registers).entities.machine(Handle(*handle), site.number as u32)?;
-        engine(registers).prepare_visit(machine);
-        *out = machine.slots() as Slot;
-    }
-
-    /// `handle`: a variable of the machine that `number` names has been changed.
-    fn wake(site, registers, _, [handle, ..]) {
-        let machine = engine(registers).entities.machine(Handle(*handle), site.number as u32)?;
-        engine(registers).wake_up(machine);
+    /// `machine in place`, whose variables are changed from outside.
+    fn wake(_, registers, _, [machine, ..]) {
+        engine(registers).wake_up(Instance::at(machine));
     }
 
     fn end_visit(_, registers, _, _) {

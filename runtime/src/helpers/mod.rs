@@ -4,12 +4,14 @@ mod charts;
 mod host;
 mod machines;
 mod probes;
+mod traits;
 mod values;
 
 pub(crate) use charts::*;
 pub(crate) use host::*;
 pub(crate) use machines::*;
 pub(crate) use probes::*;
+pub(crate) use traits::traits_of;
 pub(crate) use values::*;
 
 /// Declares thunks. Each body sees its call's site, the registers, and the places of its result and operands.

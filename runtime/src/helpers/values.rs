@@ -3,7 +3,7 @@
 use super::helpers;
 use crate::interpreter::Registers;
 use crate::registry::CallSite;
-use crate::value::{self, Printer, Shape, ShapeKind, ShapeRef, Slot, Text, list, map, spend};
+use crate::value::{self, Printer, Shape, ShapeKind, Slot, Text, list, map, spend};
 use crate::{Fault, FaultKind, Handle};
 
 helpers! {
@@ -78,7 +78,6 @@ helpers! {
         let fuel = &mut (*registers).fuel;
         *out = match &site.shapes[0].kind {
             ShapeKind::List(element) => list_contains(*whole, part, element, fuel)?,
-            ShapeKind::Map(..) => map::at(*whole).is_some_and(|map| map.get(*part).is_some()),
             _ => {
                 spend(fuel, Text::at(whole).as_str().len() / 4)?;
                 Text::at(whole).as_str().contains(Text::at(part).as_str())
@@ -87,19 +86,10 @@ helpers! {
         .into();
     }
 
-    /// `map, key -> pointer` to the value. The first shape is the map's, here and below.
-    fn map_value(site, _, out, [place, key, _]) {
-        *out = map::at(*place).and_then(|map| map.get(*key)).ok_or_else(|| missing_key(site, key))? as Slot;
-    }
-
-    /// `map, key -> pointer` to the value, which may be written.
-    fn map_value_mut(site, registers, out, [place, key, _]) {
-        *out = unshared_map(site, registers, place)?.get_mut(*key).ok_or_else(|| missing_key(site, key))? as Slot;
-    }
-
-    /// `map, key -> pointer` to the value, which must be written, as it is zeros if the key is new.
+    /// `map, key -> pointer` to the value, which must be written, as it is zeros if the key is new. The first shape is
+    /// the map's.
     fn map_entry(site, registers, out, [place, key, _]) {
-        *out = unshared_map(site, registers, place)?.get_or_add(*key)? as Slot;
+        *out = map::prepare_as(place, &site.shapes[0], &mut (*registers).fuel)?.get_or_add(*key)? as Slot;
     }
 
     /// `map, cursor -> pointer` to the next key and its value, or null. Moves the cursor.
@@ -111,10 +101,8 @@ helpers! {
 
     /// `map in place`, of the first shape.
     fn close_gaps(site, registers, _, [place, ..]) {
-        if let ShapeKind::Map(key, value) = site.shapes[0].kind
-            && map::at(*place).is_some_and(map::Map::has_gaps)
-        {
-            map::prepare(place, &key, &value, &mut (*registers).fuel)?.close_gaps();
+        if map::at(*place).is_some_and(map::Map::has_gaps) {
+            map::prepare_as(place, &site.shapes[0], &mut (*registers).fuel)?.close_gaps();
         }
     }
 
@@ -124,11 +112,6 @@ helpers! {
             Some((value, shape)) => list::boxed(value, &shape)?,
             None => 0,
         };
-    }
-
-    /// `value -> box`, of the first shape: an optional that isn't inline.
-    fn to_box(site, _, out, [value, ..]) {
-        *out = list::boxed(value, &site.shapes[0])?;
     }
 
     /// `value -> value`, from the first shape to the second. `number` is the machine, if that is one.
@@ -162,29 +145,6 @@ unsafe fn list_contains(list: Slot, wanted: *const Slot, element: &Shape, fuel: 
         }
     }
     Ok(false)
-}
-
-fn entry_shapes(site: &CallSite) -> (ShapeRef, ShapeRef) {
-    let ShapeKind::Map(key, value) = site.shapes[0].kind else { unreachable!("a map's helper is given a map's shape") };
-    (key, value)
-}
-
-#[inline(always)]
-unsafe fn unshared_map<'a>(
-    site: &CallSite,
-    registers: *mut Registers,
-    place: *mut Slot,
-) -> Result<&'a mut map::Map, Fault> {
-    let (key, value) = entry_shapes(site);
-    // SAFETY: the place holds a map of the site's shape.
-    unsafe { map::prepare(place, &key, &value, &mut (*registers).fuel) }
-}
-
-#[cold]
-unsafe fn missing_key(site: &CallSite, key: *const Slot) -> Fault {
-    // SAFETY: the key is of the map's key type.
-    let key = unsafe { entry_shapes(site).0.excerpt(key) };
-    Fault::new(FaultKind::MissingKey, format_args!("the map has no key {key}"))
 }
 
 enum Converted {

@@ -1,224 +1,83 @@
 //! Turns typed code into the interpreter's instructions.
 
-use std::ops::Range;
-
+use super::accumulators::{Address, Contents, Kind};
+use super::dispatch::{ENTITY, FRAME, HELD, MACHINE, Mode, Moded, POINTER, WORLD};
 use super::handlers::*;
-use super::{Handler, Instruction};
+use super::select::{Alone, Choice, Then, select, with_modes};
+use super::{Code, Instruction};
 use crate::compile::Compiled;
-use crate::compile::ir::{self, Element, Op, Place, Routine, RoutineId, SiteId, Space};
-use crate::compile::primitives::{Compute, Visitor};
-use crate::native::Native;
+use crate::compile::ir::{self, Access, Element, Op, Place, Routine, Space};
+use crate::compile::operand::Operand;
+use crate::compile::primitives::{Compute, Primitive, Visitor};
 use crate::registry::CallSite;
 use crate::value::{Shape, Slot};
 
 const SLOT: u32 = size_of::<Slot>() as u32;
 
-/// The handler of an operation for the modes of `a`, `b`, `c` and `out`, given the modes that each may have.
-macro_rules! select {
-    ($operation:ty, $modes:ident: $($sets:tt)*) => { select!(@next $operation, $modes, 0, [], [$($sets)*]) };
-    (@next $operation:ty, $modes:ident, $index:expr, [$($chosen:ident)*], []) => {
-        handler::<$operation, $($chosen),*> as Handler
-    };
-    (@next $operation:ty, $modes:ident, $index:expr, $chosen:tt, [$set:tt $($rest:tt)*]) => {
-        select!(@set $set, $operation, $modes, $index, $chosen, [$($rest)*])
-    };
-    (@set frame, $($tail:tt)*) => { select!(@each [FRAME], $($tail)*) };
-    (@set direct, $($tail:tt)*) => { select!(@each [FRAME MACHINE WORLD], $($tail)*) };
-    (@set in_place, $($tail:tt)*) => { select!(@each [FRAME MACHINE WORLD POINTER], $($tail)*) };
-    (@set any, $($tail:tt)*) => { select!(@each [FRAME MACHINE WORLD POINTER ENTITY], $($tail)*) };
-    (@each [$($mode:ident)*], $operation:ty, $modes:ident, $index:expr, $chosen:tt, $rest:tt) => {
-        match $modes[$index] {
-            $($mode => select!(@with $mode, $operation, $modes, $index, $chosen, $rest),)*
-            _ => unreachable!("the compiler keeps each operand in a space that its instruction reaches"),
-        }
-    };
-    (@with $mode:ident, $operation:ty, $modes:ident, $index:expr, [$($chosen:ident)*], $rest:tt) => {
-        select!(@next $operation, $modes, $index + 1, [$($chosen)* $mode], $rest)
-    };
-}
-
-/// The same, for an operation with forms for one slot, three slots and any number.
-macro_rules! select_sized {
-    ($operation:ident, $size:expr, $($rest:tt)*) => {
-        match $size {
-            1 => select!($operation<1>, $($rest)*),
-            3 => select!($operation<3>, $($rest)*),
-            _ => select!($operation<0>, $($rest)*),
+/// As `select!`, for an operation that has a form for each kind of value.
+macro_rules! select_kind {
+    ($operation:ident $(<$flag:literal>)?, $kind:expr, $($rest:tt)*) => {
+        match $kind {
+            Kind::Int => select!($operation<i64 $(, $flag)?>, $($rest)*),
+            Kind::Floats(1) => select!($operation<f64 $(, $flag)?>, $($rest)*),
+            Kind::Floats(2) => select!($operation<Two $(, $flag)?>, $($rest)*),
+            Kind::Floats(_) => select!($operation<Three $(, $flag)?>, $($rest)*),
+            Kind::Other => select!($operation<() $(, $flag)?>, $($rest)*),
         }
     };
 }
 
-/// A whole program's instructions, and the tables that unwinding needs.
-#[derive(Default)]
-pub(crate) struct Code {
-    pub(super) instructions: Vec<Instruction>,
-    /// For each instruction, its site and its routine.
-    pub(super) origins: Vec<(SiteId, RoutineId)>,
-    pub(super) routines: Vec<EncodedRoutine>,
-    /// The most slots that any one routine touches.
-    pub largest_frame: usize,
-    pub pauses: Vec<Pause>,
-    pub native: Native,
-    /// What instructions point to.
-    #[expect(clippy::vec_box, reason = "the sites must not move")]
-    call_sites: Vec<Box<CallSite>>,
-    tables: Vec<Box<[u64]>>,
+fn result_kind(routine: &Routine) -> Kind {
+    Kind::of(routine.result.0, routine.result.1 & 1 == 1)
 }
 
-pub(super) struct EncodedRoutine {
-    start: usize,
-    pub owned: Box<[OwnedSlot]>,
+fn kind_of<T: Operand>() -> Kind {
+    Kind::of(T::SLOTS, T::IS_FLOAT)
 }
 
-/// A slot of the frame that owns a reference on entry to each of some instructions.
-pub(super) struct OwnedSlot {
-    pub slot: u32,
-    pub during: Range<u32>,
-    pub passed: bool,
+pub(super) fn gate(gate: &crate::native::Gate, routine: &Routine, number: usize) -> (Instruction, Choice) {
+    let modes = [FRAME; 4];
+    let choice = match routine.is_called {
+        true => select_kind!(Gate<true>, result_kind(routine), modes: _ _ _ _),
+        false => select!(Gate<(), false>, modes: _ _ _ _),
+    };
+    let (b, c, out) = (number as u32, routine.result.0, u32::from(!routine.is_free));
+    (Instruction { handler: choice.handler, a: 0, b, c, out, wide: std::ptr::from_ref(gate) as u64 }, choice)
 }
 
-/// Somewhere that a waiting handler's frame can stand.
-pub(crate) struct Pause {
-    pub instruction: *const Instruction,
-    pub routine: RoutineId,
-    pub site: SiteId,
-    /// What it calls, unless the run itself suspends here.
-    pub callee: Option<RoutineId>,
-    /// The slots of its frame.
-    pub frame: u32,
-    /// The locals that are live across it, each with its first slot.
-    pub held: Box<[(ir::Local, u32)]>,
-}
+/// The kinds of a primitive's operands and result.
+struct Kinds;
 
-// SAFETY: it points into its own code, which never changes.
-unsafe impl Send for Pause {}
-// SAFETY: as above.
-unsafe impl Sync for Pause {}
+impl Visitor for Kinds {
+    type Result = [Kind; 4];
 
-impl Code {
-    pub fn new(compiled: &Compiled) -> Code {
-        let mut code = Code { native: Native::new(&compiled.routines, compiled.engine), ..Code::default() };
-        let mut count = 0;
-        for routine in &compiled.routines {
-            code.routines.push(EncodedRoutine { start: count, owned: Box::default() });
-            count += (code.gate_size() + routine.code.iter().map(|it| code.size_of(it)).sum::<u32>()) as usize;
-        }
-        // Jumps hold addresses, so the instructions must never move.
-        code.instructions.reserve_exact(count);
-        for (routine, id) in compiled.routines.iter().zip((0..).map(RoutineId)) {
-            code.add(compiled, routine, id);
-        }
-        code
-    }
-
-    #[inline(always)]
-    pub fn entry(&self, routine: RoutineId) -> *const Instruction {
-        self.instructions.as_ptr().wrapping_add(self.routines[routine.0 as usize].start)
-    }
-
-    /// The index in [`Code::pauses`] of an instruction at which a waiting handler has a frame.
-    pub fn pause_at(&self, instruction: *const Instruction) -> usize {
-        self.pauses.partition_point(|pause| pause.instruction < instruction)
-    }
-
-    fn gate_size(&self) -> u32 {
-        u32::from(!self.native.gates.is_empty())
-    }
-
-    fn size_of(&self, instruction: &ir::Instruction) -> u32 {
-        u32::from(makes_code(&instruction.op)) + u32::from(instruction.pauses) * self.gate_size()
-    }
-
-    /// The index of the instruction that each of a routine's becomes.
-    pub fn positions(&self, id: RoutineId, routine: &Routine) -> impl Iterator<Item = u32> {
-        let start = self.routines[id.0 as usize].start as u32 + self.gate_size();
-        routine.code.iter().scan(start, |next, it| Some(std::mem::replace(next, *next + self.size_of(it))))
-    }
-
-    pub fn instruction(&self, index: usize) -> *const Instruction {
-        self.instructions.as_ptr().wrapping_add(index)
-    }
-
-    /// The site of the thunk at an index.
-    pub fn call_site(&self, index: usize) -> *const CallSite {
-        self.instructions[index].wide as *const CallSite
-    }
-
-    fn add_gate(&mut self, routine: &Routine, id: RoutineId, number: usize) {
-        let Some(gate) = self.native.gates.get(id.0 as usize) else { return };
-        let modes = [FRAME; 4];
-        let handler = match routine.is_called {
-            true => select!(Gate<true>, modes: frame frame frame frame),
-            false => select!(Gate<false>, modes: frame frame frame frame),
-        };
-        let (b, c, out) = (number as u32, routine.result.0, u32::from(!routine.is_free));
-        self.instructions.push(Instruction { handler, a: 0, b, c, out, wide: std::ptr::from_ref(gate) as u64 });
-        self.origins.push((SiteId(0), id));
-    }
-
-    fn add(&mut self, compiled: &Compiled, routine: &Routine, id: RoutineId) {
-        let mut labels = vec![0; routine.label_count as usize];
-        self.add_gate(routine, id, 0);
-        // Where the instructions before each end, not counting a gate.
-        let mut ends = vec![self.instructions.len() as u32];
-        for (instruction, here) in routine.code.iter().zip(self.positions(id, routine)) {
-            if let Op::Label(label) = instruction.op {
-                labels[label.0 as usize] = self.instruction(here as usize) as u64;
-            }
-            ends.push(here + u32::from(makes_code(&instruction.op)));
-        }
-        let (encoder, earlier_pauses) = (Encoder { compiled, routine, labels }, self.pauses.len());
-        for instruction in routine.code.iter().filter(|instruction| makes_code(&instruction.op)) {
-            let encoded = encoder.encode(instruction, self);
-            self.instructions.push(encoded);
-            self.origins.push((instruction.site, id));
-            if instruction.pauses {
-                let held = routine.held[self.pauses.len() - earlier_pauses].iter();
-                self.pauses.push(Pause {
-                    instruction: self.instruction(self.instructions.len() - 1),
-                    routine: id,
-                    site: instruction.site,
-                    callee: if let Op::Call(callee) = instruction.op { Some(callee) } else { None },
-                    frame: routine.frame,
-                    held: held.map(|&it| (routine.locals[it.index()].clone(), routine.slot_of(it))).collect(),
-                });
-                self.add_gate(routine, id, self.pauses.len() - earlier_pauses);
-            }
-        }
-        let slots = routine.owned.iter().flat_map(|owned| {
-            let (first, during) = (routine.slot_of(owned.local), ends[owned.start as usize]..ends[owned.end as usize]);
-            let offsets = routine.locals[owned.local.index()].counted.iter().flat_map(|shape| shape.counted.iter());
-            offsets.map(move |offset| OwnedSlot { slot: first + offset, during: during.clone(), passed: owned.passed })
-        });
-        self.routines[id.0 as usize].owned = slots.collect();
-        self.largest_frame = self.largest_frame.max(routine.extent as usize);
+    fn visit<C: Compute>(self) -> [Kind; 4] {
+        [kind_of::<C::A>(), kind_of::<C::B>(), kind_of::<C::C>(), kind_of::<C::Out>()]
     }
 }
 
-fn makes_code(op: &Op) -> bool {
-    !matches!(op, Op::Label(_) | Op::Declare)
-}
+struct PrimitiveChoice([Mode; 4]);
 
-struct PrimitiveHandler([Mode; 4]);
+impl Visitor for PrimitiveChoice {
+    type Result = Choice;
 
-impl Visitor for PrimitiveHandler {
-    type Result = Handler;
-
-    fn visit<C: Compute>(self) -> Handler {
+    fn visit<C: Compute>(self) -> Choice {
         let modes = self.0;
-        if const { C::OPERANDS == 1 } {
-            select!(Pure<C>, modes: direct frame frame direct)
+        if const { C::B::SLOTS == 0 } {
+            select!(Pure<C>, modes: value _ _ direct)
+        } else if const { C::C::SLOTS == 0 } {
+            select!(Pure<C>, modes: value value _ direct)
         } else {
-            select!(Pure<C>, modes: direct direct frame direct)
+            select!(Pure<C>, modes: value direct value _)
         }
     }
 }
 
-fn branch_handler<const CHARGED: bool>(test: usize, modes: [Mode; 4]) -> Handler {
+fn branch<const CHARGED: bool>(test: usize, modes: [Mode; 4]) -> Choice {
     macro_rules! by_test {
         ($($index:literal)*) => {
             match test {
-                $($index => select!(Branch<$index, CHARGED>, modes: direct direct frame frame),)*
+                $($index => select!(Branch<$index, CHARGED>, modes: value value _ _),)*
                 _ => unreachable!("there are ten tests"),
             }
         };
@@ -226,21 +85,25 @@ fn branch_handler<const CHARGED: bool>(test: usize, modes: [Mode; 4]) -> Handler
     by_test!(0 1 2 3 4 5 6 7 8 9)
 }
 
-struct Encoder<'a> {
+pub(super) struct Encoder<'a> {
     compiled: &'a Compiled,
     routine: &'a Routine,
-    /// The address of each label.
+    /// The address of each label, and whether anything jumps to it.
     labels: Vec<u64>,
+    is_target: Vec<bool>,
+    contents: Contents,
 }
 
-impl Encoder<'_> {
+impl<'a> Encoder<'a> {
+    pub fn new(compiled: &'a Compiled, routine: &'a Routine, labels: Vec<u64>) -> Encoder<'a> {
+        Encoder { compiled, routine, labels, is_target: routine.jumped_to(), contents: Contents::default() }
+    }
+
     fn next_frame(&self) -> u32 {
         self.routine.frame + 1
     }
 
-    /// A place's mode, its offset and its displacement, in bytes.
-    fn place(&self, place: Option<&Place>) -> (Mode, u32, u32) {
-        let Some(&Place { space, offset }) = place else { return (FRAME, 0, 0) };
+    fn address(&self, Place { space, offset }: Place) -> Address {
         let (mode, slot, displacement) = match space {
             Space::Local(local) => (FRAME, self.routine.slot_of(local) + offset, 0),
             Space::Pointer(local) => (POINTER, self.routine.slot_of(local), offset),
@@ -249,16 +112,89 @@ impl Encoder<'_> {
             Space::World => (WORLD, offset, 0),
             Space::Constant => (WORLD, self.compiled.constants_start + offset, 0),
         };
-        (mode, slot * SLOT, displacement * SLOT)
+        Address { mode, offset: slot * SLOT, displacement: displacement * SLOT }
     }
 
-    fn encode(&self, source: &ir::Instruction, code: &mut Code) -> Instruction {
-        let operand =
-            |index| source.operands.get(index).filter(|_| !matches!(source.op, Op::Call(_) | Op::TailCall(..)));
-        let places = [operand(0), operand(1), operand(2), source.out.as_ref()].map(|place| self.place(place));
-        let (modes, [mut a, mut b, mut c, mut out]) = (places.map(|place| place.0), places.map(|place| place.1));
+    /// The best way to copy a value that these places have, or are to.
+    fn kind(&self, size: u32, places: &[Option<Place>]) -> Kind {
+        let is_float = |place: Place| match place.space {
+            _ if self.contents.holds(self.address(place), Kind::Floats(1)) => true,
+            Space::Local(local) => self.routine.locals[local.index()].floats.unbounded_shr(place.offset) & 1 == 1,
+            _ => false,
+        };
+        Kind::of(size, places.iter().flatten().copied().any(is_float))
+    }
+
+    /// How an instruction may take each of three operands from an accumulator, and what it leaves in one.
+    fn kinds(&self, source: &ir::Instruction) -> [Kind; 4] {
+        const NONE: Kind = Kind::Other;
+        let operand = |at: usize| source.operands.get(at).copied();
+        match &source.op {
+            Op::Primitive(primitive) => match primitive.visit(Kinds) {
+                [a, b, NONE, out] => [a, b, NONE, out],
+                [a, _, c, out] => [a, NONE, c, out],
+            },
+            Op::Branch(test, _) => {
+                let kind = Kind::of(1, test.is_on_floats());
+                [kind, kind, NONE, NONE]
+            }
+            &Op::Copy(size) => {
+                let kind = self.kind(size, &[operand(0), source.out]);
+                [kind, NONE, NONE, kind]
+            }
+            Op::ListGet(element) => [Kind::Int, Kind::Int, NONE, self.kind(element.size, &[source.out])],
+            Op::ListSet(element) => [NONE, Kind::Int, self.kind(element.size, &[operand(2)]), NONE],
+            Op::ListPush(shape) => [NONE, self.kind(shape.size as u32, &[operand(1)]), NONE, NONE],
+            Op::ListAddress { .. } | Op::MapFind(..) => [NONE, Kind::Int, NONE, Kind::Int],
+            Op::ListLength | Op::Find(..) => [Kind::Int, NONE, NONE, Kind::Int],
+            Op::Switch { .. } | Op::Become | Op::Retain => [Kind::Int, NONE, NONE, NONE],
+            Op::Address => [NONE, NONE, NONE, Kind::Int],
+            Op::Return(_) => [result_kind(self.routine), NONE, NONE, NONE],
+            Op::Call(callee) if !source.pauses => {
+                [NONE, NONE, NONE, result_kind(&self.compiled.routines[callee.0 as usize])]
+            }
+            _ => [NONE; 4],
+        }
+    }
+
+    /// None if it makes no code.
+    pub fn encode(&mut self, source: &ir::Instruction, code: &mut Code) -> Option<(Instruction, Choice)> {
+        match source.op {
+            Op::Label(label) if self.is_target[label.0 as usize] => self.contents.clear(),
+            Op::Label(_) | Op::Declare => {}
+            _ => {
+                let kinds = self.kinds(source);
+                let encoded = self.instruction(source, kinds, code);
+                if matches!(source.op, Op::Call(_) | Op::MapFind(..)) {
+                    self.contents.clear();
+                }
+                if !matches!(source.op, Op::Branch(..) | Op::Retain) {
+                    self.contents.give(source.out.map(|out| self.address(out)), kinds[3]);
+                }
+                if let Op::ListSet(_) = source.op {
+                    self.contents.give(Some(self.address(source.operands[1])), Kind::Int);
+                }
+                return Some(encoded);
+            }
+        }
+        None
+    }
+
+    fn instruction(&self, source: &ir::Instruction, kinds: [Kind; 4], code: &mut Code) -> (Instruction, Choice) {
+        let operand = |at: usize| source.operands.get(at).copied().filter(|_| source.op.callee().is_none());
+        let places = [operand(0), operand(1), operand(2), source.out];
+        let mut addresses = places.map(|place| place.map(|place| self.address(place)).unwrap_or_default());
+        // With the accumulator always first, half as many pairs need a handler.
+        if matches!(source.op, Op::Primitive(Primitive::AddFloat | Primitive::MultiplyFloat | Primitive::AddVec3))
+            && self.contents.holds(addresses[1], kinds[1])
+        {
+            addresses.swap(0, 1);
+        }
+        let mode = |at: usize| self.contents.mode(addresses[at], kinds[at]);
+        let (modes, [mut a, mut b, mut c, mut out]) =
+            ([mode(0), mode(1), mode(2), addresses[3].mode], addresses.map(|address| address.offset));
         if let Op::Copy(_) | Op::Retain | Op::Release | Op::Address = source.op {
-            (b, c) = (places[0].2, places[3].2);
+            (b, c) = (addresses[0].displacement, addresses[3].displacement);
         }
         if let [label] = source.op.targets() {
             c = source.cost;
@@ -266,85 +202,86 @@ impl Encoder<'_> {
         }
         let target = || self.labels[source.op.targets()[0].0 as usize];
         let strided = |Element { stride, size, .. }| u64::from(stride * SLOT) | u64::from(size) << 32;
-        let (handler, wide) = match &source.op {
+        let pointer = |shape: &Shape| std::ptr::from_ref(shape) as u64;
+        let (choice, wide) = match &source.op {
             Op::Label(_) | Op::Declare | Op::Clone(_) => unreachable!("these make no code, or have been rewritten"),
-            Op::Jump(_) if source.cost == 0 => (select!(Jump<false>, modes: frame frame frame frame), target()),
-            Op::Jump(_) => (select!(Jump<true>, modes: frame frame frame frame), target()),
-            Op::Branch(test, _) if source.cost == 0 => (branch_handler::<false>(*test as usize, modes), target()),
-            Op::Branch(test, _) => (branch_handler::<true>(*test as usize, modes), target()),
-            Op::Step { inclusive: false, .. } => (select!(Step<false>, modes: frame frame frame frame), target()),
-            Op::Step { inclusive: true, .. } => (select!(Step<true>, modes: frame frame frame frame), target()),
+            Op::Jump(_) if source.cost == 0 => (select!(Jump<false>, modes: _ _ _ _), target()),
+            Op::Jump(_) => (select!(Jump<true>, modes: _ _ _ _), target()),
+            Op::Branch(test, _) if source.cost == 0 => (branch::<false>(*test as usize, modes), target()),
+            Op::Branch(test, _) => (branch::<true>(*test as usize, modes), target()),
+            Op::Step { inclusive: false, .. } => (select!(Count<false>, modes: _ _ _ _), target()),
+            Op::Step { inclusive: true, .. } => (select!(Count<true>, modes: _ _ _ _), target()),
             Op::Switch { first, labels } => {
                 (b, c) = (labels.len() as u32 - 1, source.cost);
-                let table =
-                    std::iter::once(*first as u64).chain(labels.iter().map(|label| self.labels[label.0 as usize]));
-                (
-                    if source.cost == 0 {
-                        select!(Switch<false>, modes: direct frame frame frame)
-                    } else {
-                        select!(Switch<true>, modes: direct frame frame frame)
-                    },
-                    code.tables.push_mut(table.collect()).as_ptr() as u64,
-                )
+                let targets = labels.iter().map(|label| self.labels[label.0 as usize]);
+                let table = code.tables.push_mut(std::iter::once(*first as u64).chain(targets).collect());
+                let choice = match source.cost {
+                    0 => select!(Switch<false>, modes: value _ _ _),
+                    _ => select!(Switch<true>, modes: value _ _ _),
+                };
+                (choice, table.as_ptr() as u64)
             }
-            &Op::Copy(size) => (select_sized!(Move, size, modes: any frame frame any), size.into()),
-            &Op::Zero(size) => (select!(Zero, modes: frame frame frame direct), size.into()),
-            Op::Retain => (select!(Retain, modes: any frame frame frame), 0),
-            Op::Release => (select!(Release, modes: any frame frame frame), 0),
-            Op::Address => (select!(Address, modes: any frame frame frame), 0),
-            Op::Primitive(primitive) => (primitive.visit(PrimitiveHandler(modes)), 0),
-            Op::ListLength => (select!(ListLength, modes: in_place frame frame direct), 0),
+            &Op::Copy(size) => (select_kind!(Move, kinds[0], modes: any _ _ place), size.into()),
+            &Op::Zero(size) => (select!(Zero, modes: _ _ _ direct), size.into()),
+            Op::Retain => (select!(Retain, modes: any _ _ _), 0),
+            Op::Release => (select!(Release, modes: place _ _ _), 0),
+            Op::Address => (select!(PointTo, modes: place _ _ _), 0),
+            Op::Primitive(primitive) => (primitive.visit(PrimitiveChoice(modes)), 0),
+            Op::ListLength => (select!(ListLength, modes: collection _ _ direct), 0),
             &Op::ListGet(element) => {
                 c = element.offset * SLOT;
-                (select_sized!(ListGet, element.size, modes: in_place direct frame direct), strided(element))
+                (select_kind!(ListGet, kinds[3], modes: collection value _ direct), strided(element))
             }
             &Op::ListSet(element) => {
                 out = element.offset * SLOT;
-                (select_sized!(ListSet, element.size, modes: in_place direct direct frame), strided(element))
+                (select_kind!(ListSet, kinds[2], modes: in_place value value _), strided(element))
             }
-            Op::ListAddress { stride } => {
-                (select!(ListAddress, modes: in_place direct frame frame), (stride * SLOT).into())
+            Op::ListAddress { stride } => (select!(ListAddress, modes: in_place value _ _), (stride * SLOT).into()),
+            Op::ListPush(shape) => (select_kind!(ListPush, kinds[1], modes: in_place value _ _), pointer(shape)),
+            Op::MapFind(shape, access) => {
+                let choice = match access {
+                    Access::Try => select!(MapFind<false, false>, modes: in_place value _ _),
+                    Access::Read => select!(MapFind<true, false>, modes: in_place value _ _),
+                    Access::Write => select!(MapFind<true, true>, modes: in_place value _ _),
+                };
+                (choice, pointer(shape))
             }
-            Op::ListPush(shape) => (
-                select_sized!(ListPush, shape.size, modes: in_place direct frame frame),
-                std::ptr::from_ref::<Shape>(shape) as u64,
-            ),
-            Op::EntityAddress => (select!(EntityAddress, modes: direct frame frame frame), 0),
-            Op::Become => (select!(Become, modes: frame frame frame frame), 0),
+            &Op::Find(machine, access) => {
+                let choice = match (machine, access) {
+                    (None, Access::Try) => select!(Find<false, false>, modes: value _ _ _),
+                    (None, _) => select!(Find<false, true>, modes: value _ _ _),
+                    (_, Access::Try) => select!(Find<true, false>, modes: value _ _ _),
+                    _ => select!(Find<true, true>, modes: value _ _ _),
+                };
+                (choice, machine.unwrap_or(0).into())
+            }
+            Op::Become => (select!(Become, modes: [FRAME HELD] _ _ _), 0),
             Op::Thunk(site) => {
-                let site = code
-                    .call_sites
-                    .push_mut(Box::new(CallSite { frame: self.next_frame() as usize, ..(**site).clone() }));
-                (select!(Thunk, modes: in_place direct direct direct), std::ptr::from_ref::<CallSite>(site) as u64)
+                let site = Box::new(CallSite { frame: self.next_frame() as usize, ..(**site).clone() });
+                let site = std::ptr::from_ref::<CallSite>(code.call_sites.push_mut(site));
+                (select!(Thunk, modes: in_place direct direct direct), site as u64)
             }
-            &Op::Call(callee) | &Op::TailCall(callee, _) => {
-                (a, c) = (self.next_frame() * SLOT, self.compiled.routines[callee.0 as usize].cost);
-                let handler = match source.op {
+            &Op::Call(id) | &Op::TailCall(id, _) => {
+                let callee = &self.compiled.routines[id.0 as usize];
+                (a, c) = (self.next_frame() * SLOT, callee.cost);
+                let choice = match source.op {
                     Op::TailCall(_, size) => {
                         b = size;
-                        select!(TailCall, modes: frame frame frame frame)
+                        select!(TailCall, modes: _ _ _ _)
                     }
-                    _ if self.compiled.routines[callee.0 as usize].is_free => {
-                        select!(Call<false>, modes: frame frame frame frame)
-                    }
-                    _ => select!(Call<true>, modes: frame frame frame frame),
+                    _ if callee.is_free => select!(Call<false>, modes: _ _ _ _),
+                    _ => select!(Call<true>, modes: _ _ _ _),
                 };
-                (handler, code.entry(callee) as u64)
+                (choice, code.entry(id) as u64)
             }
-            &Op::Return(size) => {
-                let handler = match size {
-                    0 if self.routine.is_free => select!(Return<0, false>, modes: direct frame frame frame),
-                    _ if self.routine.is_free => select!(Return<1, false>, modes: direct frame frame frame),
-                    1 => select!(Return<1, true>, modes: direct frame frame frame),
-                    3 => select!(Return<3, true>, modes: direct frame frame frame),
-                    _ => select!(Return<0, true>, modes: direct frame frame frame),
-                };
-                (handler, size.into())
+            &Op::Return(size) if self.routine.is_free => {
+                (select_kind!(Return<false>, kinds[0], modes: value _ _ _), size.into())
             }
-            Op::Finish(false) => (select!(Finish<false>, modes: frame frame frame frame), 0),
-            Op::Finish(true) => (select!(Finish<true>, modes: frame frame frame frame), 0),
-            Op::Suspend => (select!(Suspend, modes: frame frame frame frame), self.routine.frame.into()),
+            &Op::Return(size) => (select_kind!(Return<true>, kinds[0], modes: value _ _ _), size.into()),
+            Op::Finish(false) => (select!(Finish<false>, modes: _ _ _ _), 0),
+            Op::Finish(true) => (select!(Finish<true>, modes: _ _ _ _), 0),
+            Op::Suspend => (select!(Suspend, modes: _ _ _ _), self.routine.frame.into()),
         };
-        Instruction { handler, a, b, c, out, wide }
+        (Instruction { handler: choice.handler, a, b, c, out, wide }, choice)
     }
 }

@@ -5,22 +5,31 @@
 //! - Code comes only from `encode`, which takes it only from the compiler, so every operand is in bounds and of the
 //!   type that its handler reads. Nothing is checked again here.
 //! - A handler faults before it writes or consumes anything, so the table of owned locals is right at every fault.
+//! - An instruction writes its result to its place, and also leaves it in an accumulator, from which the next ones
+//!   may take it. So the accumulators never hold the only copy of anything.
 //! - Script calls push frames on the world's stack and never recurse in Rust.
 //! - A handler keeps nothing on the native stack past its jump, so the jump compiles to a tail call. `build.rs`
 //!   says where that is relied on.
 
+mod accumulators;
+mod code;
+mod dispatch;
 mod encode;
+#[cfg(any(tail_calls, clippy))]
+mod fusion;
 mod handlers;
-mod inspect;
+mod select;
 mod unwind;
 
 use std::ptr::null_mut;
 
-pub(crate) use encode::{Code, Pause};
-pub(crate) use unwind::frames;
+pub(crate) use code::{Code, Pause};
+use dispatch::{At, Handler};
+pub(crate) use unwind::{caller, frames};
 
 use crate::Fault;
 use crate::compile::ir::{RoutineId, SiteId};
+use crate::compile::operand::Accumulators;
 use crate::value::Slot;
 use crate::world::{Engine, Instance};
 
@@ -50,6 +59,8 @@ pub(crate) struct Registers {
     pub world_scale: f64,
     /// Where the native frames of a run that has faulted had got to, innermost first.
     pub trail: Vec<SiteId>,
+    #[cfg(not(tail_calls))]
+    pub held: Accumulators,
 }
 
 pub(crate) const REGISTER_SLOTS: u32 = (size_of::<Registers>() / size_of::<Slot>()) as u32;
@@ -73,6 +84,8 @@ impl Registers {
             real_delta: 0.0,
             world_scale: 1.0,
             trail: Vec::new(),
+            #[cfg(not(tail_calls))]
+            held: Accumulators::default(),
         }
     }
 }
@@ -88,8 +101,6 @@ pub(crate) struct Instruction {
     out: u32,
     wide: u64,
 }
-
-type Handler = unsafe fn(*const Instruction, *mut Slot, Instance, *mut Registers) -> Exit;
 
 /// How a run ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -119,11 +130,11 @@ pub(crate) unsafe fn execute(
     // SAFETY: as the caller promises.
     unsafe {
         #[cfg_attr(tail_calls, expect(unused_mut))]
-        let mut exit = ((*instruction).handler)(instruction, frame, machine, registers);
+        let mut exit = At { instruction, frame, machine, registers, held: Accumulators::default() }.call();
         #[cfg(not(tail_calls))]
         while exit == Exit::Continue {
-            let Registers { instruction, stopped_frame, machine, .. } = *registers;
-            exit = ((*instruction).handler)(instruction, stopped_frame, machine, registers);
+            let Registers { instruction, stopped_frame: frame, machine, held, .. } = *registers;
+            exit = At { instruction, frame, machine, registers, held }.call();
         }
         exit
     }

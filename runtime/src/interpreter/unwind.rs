@@ -13,11 +13,22 @@ pub(crate) unsafe fn frames(
     frame: *const Slot,
     base: *const Slot,
 ) -> impl Iterator<Item = (*const Instruction, *const Slot)> {
-    // SAFETY: below each frame but the first is the address of its call, which says where the caller's is.
-    std::iter::successors(Some((instruction, frame)), move |&(_, frame)| unsafe {
-        let call = (frame != base).then(|| *frame.sub(1) as *const Instruction)?;
-        Some((call, frame.byte_sub((*call).a as usize)))
-    })
+    // SAFETY: as the caller promises.
+    let outer = move |&(_, frame): &(_, *const Slot)| (frame != base).then(|| unsafe { caller(frame) });
+    std::iter::successors(Some((instruction, frame)), outer)
+}
+
+/// The call that made a frame, and the frame that it was made from.
+///
+/// # Safety
+/// The frame must be that of a routine that another has called.
+#[inline(always)]
+pub(crate) unsafe fn caller(frame: *const Slot) -> (*const Instruction, *const Slot) {
+    // SAFETY: below such a frame is the address of its call, which says where the caller's is.
+    unsafe {
+        let call = *frame.sub(1) as *const Instruction;
+        (call, frame.byte_sub((*call).a as usize))
+    }
 }
 
 impl Code {

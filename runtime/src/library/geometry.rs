@@ -6,16 +6,14 @@ use versa_lang::schema::DefaultValue;
 use super::motion::advance;
 use super::numbers::{TOLERANCE, lerp, sign, snap};
 use crate::compile::Intrinsic;
-use crate::compile::primitives::Primitive;
+use crate::compile::primitives::Primitive::{self, *};
 use crate::registry::Category;
 
-/// What every size of vector has. An entry with a primitive beside it gets that instruction for `vec3`.
+/// What every size of vector has. An entry with primitives beside it gets those instructions for `vec2` and `vec3`.
 macro_rules! vector {
-    ($library:ident, $name:literal, $ty:ty) => {{
-        let fast = |entry: crate::registry::Entry, primitive: Primitive| {
-            if $name == "vec3" {
-                entry.intrinsic(primitive);
-            }
+    ($library:ident, $name:literal, $ty:ty, $size:expr) => {{
+        let fast = |entry: crate::registry::Entry, primitives: [Primitive; 2]| {
+            primitives.get($size - 2).map(|&primitive| entry.intrinsic(primitive));
         };
         $library.constant(concat!($name, ".ZERO"), "All zeros.", <$ty>::ZERO);
         $library.constant(concat!($name, ".ONE"), "All ones.", <$ty>::ONE);
@@ -23,31 +21,51 @@ macro_rules! vector {
         $library.constant(concat!($name, ".Y"), "One along the y axis.", <$ty>::Y);
 
         let doc = "Arithmetic on each component.";
-        fast($library.operator("+", doc, |a: $ty, b: $ty| a + b), Primitive::AddVec3);
-        fast($library.operator("-", doc, |a: $ty, b: $ty| a - b), Primitive::SubtractVec3);
-        $library.operator("-", doc, |v: $ty| -v);
-        fast($library.operator("*", doc, |a: $ty, b: $ty| a * b), Primitive::MultiplyVec3);
-        fast($library.operator("*", doc, |v: $ty, factor: f64| v * factor), Primitive::ScaleVec3);
-        $library.operator("*", doc, |factor: f64, v: $ty| factor * v);
+        fast($library.operator("+", doc, |a: $ty, b: $ty| a + b), [AddVec2, AddVec3]);
+        fast($library.operator("-", doc, |a: $ty, b: $ty| a - b), [SubtractVec2, SubtractVec3]);
+        fast($library.operator("-", doc, |v: $ty| -v), [NegateVec2, NegateVec3]);
+        fast($library.operator("*", doc, |a: $ty, b: $ty| a * b), [MultiplyVec2, MultiplyVec3]);
+        fast($library.operator("*", doc, |v: $ty, factor: f64| v * factor), [ScaleVec2, ScaleVec3]);
+        fast($library.operator("*", doc, |factor: f64, v: $ty| factor * v), [TimesVec2, TimesVec3]);
         $library.operator("/", doc, |a: $ty, b: $ty| a / b);
-        fast($library.operator("/", doc, |v: $ty, divisor: f64| v / divisor), Primitive::ShrinkVec3);
+        fast($library.operator("/", doc, |v: $ty, divisor: f64| v / divisor), [ShrinkVec2, ShrinkVec3]);
         $library.operator("/", doc, |dividend: f64, v: $ty| dividend / v);
 
-        fast($library.method("length()", "The vector's length.", <$ty>::length), Primitive::LengthVec3);
+        fast($library.method("length()", "The vector's length.", <$ty>::length), [LengthVec2, LengthVec3]);
         let doc = "The square of the length, which is cheaper to find.";
-        fast($library.method("length_squared()", doc, <$ty>::length_squared), Primitive::LengthSquaredVec3);
+        fast($library.method("length_squared()", doc, <$ty>::length_squared), [LengthSquaredVec2, LengthSquaredVec3]);
         fast(
             $library.method("distance(v)", "The distance to another point.", <$ty>::distance),
-            Primitive::DistanceVec3,
+            [DistanceVec2, DistanceVec3],
         );
-        $library.method("distance_squared(v)", "The square of the distance to another point.", <$ty>::distance_squared);
-        fast($library.method("dot(v)", "The dot product.", <$ty>::dot), Primitive::DotVec3);
-        $library.method("normalize()", "The same direction with length 1. Zero stays zero.", <$ty>::normalize_or_zero);
-        $library.method("lerp(v, t)", "The point that is the fraction `t` of the way to `v`.", lerp::<$ty>);
-        $library.method(
-            "move_toward(v, step)",
-            "The point `step` nearer to `v`, and never past it.",
-            |from: $ty, to: $ty, step: f64| advance(from, to, to.distance(from), step),
+        fast(
+            $library.method(
+                "distance_squared(v)",
+                "The square of the distance to another point.",
+                <$ty>::distance_squared,
+            ),
+            [DistanceSquaredVec2, DistanceSquaredVec3],
+        );
+        fast($library.method("dot(v)", "The dot product.", <$ty>::dot), [DotVec2, DotVec3]);
+        fast(
+            $library.method(
+                "normalize()",
+                "The same direction with length 1. Zero stays zero.",
+                <$ty>::normalize_or_zero,
+            ),
+            [NormalizeVec2, NormalizeVec3],
+        );
+        fast(
+            $library.method("lerp(v, t)", "The point that is the fraction `t` of the way to `v`.", lerp::<$ty>),
+            [LerpVec2, LerpVec3],
+        );
+        fast(
+            $library.method(
+                "move_toward(v, step)",
+                "The point `step` nearer to `v`, and never past it.",
+                |from: $ty, to: $ty, step: f64| advance(from, to, to.distance(from), step),
+            ),
+            [MoveTowardVec2, MoveTowardVec3],
         );
         $library.method("abs()", "Each component without its sign.", <$ty>::abs);
         $library.method("sign()", "The sign of each component: -1, 0 or 1.", |v: $ty| v.map(sign));
@@ -89,9 +107,9 @@ pub(super) fn register(library: &mut Category) {
     library.function("vec2(x, y)", doc, DVec2::new).intrinsic(Intrinsic::Compose);
     library.function("vec3(x, y, z)", doc, DVec3::new).intrinsic(Intrinsic::Compose);
     library.function("vec4(x, y, z, w)", doc, DVec4::new).intrinsic(Intrinsic::Compose);
-    vector!(library, "vec2", DVec2);
-    vector!(library, "vec3", DVec3);
-    vector!(library, "vec4", DVec4);
+    vector!(library, "vec2", DVec2, 2);
+    vector!(library, "vec3", DVec3, 3);
+    vector!(library, "vec4", DVec4, 4);
     library.constant("vec3.Z", "One along the z axis.", DVec3::Z);
     library.constant("vec3.UP", "Up: +y.", DVec3::Y);
     library.constant("vec3.DOWN", "Down: -y.", DVec3::NEG_Y);
@@ -99,7 +117,9 @@ pub(super) fn register(library: &mut Category) {
     library.constant("vec3.RIGHT", "To the right of something that isn't turned: +x.", DVec3::X);
     library.constant("vec3.FORWARD", "Ahead of something that isn't turned: -z.", DVec3::NEG_Z);
     library.constant("vec3.BACK", "Behind something that isn't turned: +z.", DVec3::Z);
-    library.method("cross(v)", "The vector at right angles to both, by the right-hand rule.", DVec3::cross);
+    library
+        .method("cross(v)", "The vector at right angles to both, by the right-hand rule.", DVec3::cross)
+        .intrinsic(CrossVec3);
     library.method(
         "cross(v)",
         "The z of the cross product: positive if `v` points to the left of this one.",

@@ -13,7 +13,9 @@ pub(super) fn register(library: &mut Category) {
     let doc = "The numbers from `from` up to, but not including, `to`. A negative step counts down.";
     library.function("range(from, to, step)", doc, range).default("step", DefaultValue::Int(1));
     library.method("len()", "The number of elements.", |list: List| list.len() as i64).intrinsic(Intrinsic::ListLength);
-    library.method("is_empty()", "Whether there are no elements.", |list: List| list.is_empty());
+    library
+        .method("is_empty()", "Whether there are no elements.", |list: List| list.is_empty())
+        .intrinsic(Intrinsic::ListIsEmpty);
     library.method("get(i)", "The element at an index, or `none` if there is none.", get);
     library.method("first()", "The first element, or `none` if there is none.", first);
     library.method("last()", "The last element, or `none` if there is none.", last);

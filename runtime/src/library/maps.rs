@@ -1,14 +1,14 @@
 //! Maps.
 
 use crate::Fault;
-use crate::compile::primitives as primitive;
+use crate::compile::{Intrinsic, primitives as primitive};
 use crate::registry::{Category, Context, Item, K, Listed, Map, MapMut, MapOf, MapOfLists, Taken};
 use versa_lang::schema::DefaultValue;
 
 pub(super) fn register(library: &mut Category) {
     library.method("len()", "The number of entries.", |map: Map| map.len() as i64);
     library.method("is_empty()", "Whether there are no entries.", |map: Map| map.is_empty());
-    library.method("get(k)", "The value of a key, or `none` if the key isn't there.", get);
+    library.method("get(k)", "The value of a key, or `none` if the key isn't there.", get).intrinsic(Intrinsic::MapGet);
     library.method("get_or(k, default)", "The value of a key, or `default` if the key isn't there.", get_or);
     let doc = "The value of a key. A missing key is first added with `default`, so that `map[k]` can then be changed.";
     library.method("get_or_add(k, default)", doc, get_or_add);

@@ -9,6 +9,7 @@ use versa_lang::schema::DefaultValue;
 use super::invalid;
 use super::numbers::lerp;
 use crate::Fault;
+use crate::compile::primitives::Primitive;
 use crate::registry::Category;
 
 /// A number or a vector.
@@ -27,7 +28,11 @@ macro_rules! for_points {
 }
 
 pub(super) fn register(library: &mut Category) {
-    for_points!(library, "lerp(from, to, t)", "What is the fraction `t` of the way from `from` to `to`.", lerp);
+    let (signature, doc) = ("lerp(from, to, t)", "What is the fraction `t` of the way from `from` to `to`.");
+    library.function(signature, doc, lerp::<f64>).intrinsic(Primitive::LerpFloat);
+    library.function(signature, doc, lerp::<DVec2>).intrinsic(Primitive::LerpVec2);
+    library.function(signature, doc, lerp::<DVec3>).intrinsic(Primitive::LerpVec3);
+    library.function(signature, doc, lerp::<DVec4>);
     library.function("slerp(from, to, t)", "The rotation that is the fraction `t` of the shorter way.", DQuat::slerp);
     let doc = "How far `x` is from `from` to `to`: 0 at one and 1 at the other. It is 0 if they are equal.";
     library.function("inverse_lerp(from, to, x)", doc, inverse_lerp);
@@ -42,8 +47,12 @@ pub(super) fn register(library: &mut Category) {
     library.function("smoothstep(from, to, x)", "0 up to `from`, 1 past `to`, and an S-curve between.", smoothstep);
     let (signature, doc) = ("move_toward(from, to, step)", "What is `step` nearer to `to`, and never past it.");
     library.function(signature, doc, move_toward);
-    library.function(signature, doc, |from: DVec2, to: DVec2, step: f64| advance(from, to, to.distance(from), step));
-    library.function(signature, doc, |from: DVec3, to: DVec3, step: f64| advance(from, to, to.distance(from), step));
+    library
+        .function(signature, doc, |from: DVec2, to: DVec2, step: f64| advance(from, to, to.distance(from), step))
+        .intrinsic(Primitive::MoveTowardVec2);
+    library
+        .function(signature, doc, |from: DVec3, to: DVec3, step: f64| advance(from, to, to.distance(from), step))
+        .intrinsic(Primitive::MoveTowardVec3);
     library.function(signature, doc, |from: DVec4, to: DVec4, step: f64| advance(from, to, to.distance(from), step));
 
     let doc = "Closes in on `to`, equally fast at any frame rate: in `1 / rate` seconds, 63% of the gap goes.";

@@ -6,6 +6,7 @@ use versa_lang::schema::DefaultValue;
 
 use super::invalid;
 use super::motion::Linear;
+use crate::compile::Intrinsic;
 use crate::compile::primitives::{self as primitive, Primitive};
 use crate::registry::Category;
 use crate::{Fault, FaultKind};
@@ -27,8 +28,8 @@ pub(super) fn register(library: &mut Category) {
     library.function("max(a, b)", doc, primitive::max_int).intrinsic(Primitive::MaxInt);
     library.function("max(a, b)", doc, primitive::max_float).intrinsic(Primitive::MaxFloat);
     let doc = "The nearest number to `x` from `low` to `high`. It is an error if `low` is above `high`.";
-    library.function("clamp(x, low, high)", doc, clamp::<i64>);
-    library.function("clamp(x, low, high)", doc, clamp::<f64>);
+    library.function("clamp(x, low, high)", doc, clamp::<i64>).intrinsic(Intrinsic::Clamp(Primitive::ClampInt));
+    library.function("clamp(x, low, high)", doc, clamp::<f64>).intrinsic(Intrinsic::Clamp(Primitive::ClampFloat));
     library.function("saturate(x)", "The nearest number from 0 to 1.", |x: f64| x.clamp(0.0, 1.0));
     let doc = "Wraps `x` around into the range from `low` up to, but not including, `high`.";
     library.function("wrap(x, low, high)", doc, |x: i64, low: i64, high: i64| {

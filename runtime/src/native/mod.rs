@@ -10,21 +10,7 @@
 //! - The budget and the depth are charged at the same instructions, so both engines fault at the same point.
 
 #[cfg(feature = "native")]
-mod arithmetic;
-#[cfg(feature = "native")]
-mod calls;
-#[cfg(feature = "native")]
-mod lists;
-#[cfg(feature = "native")]
-mod module;
-#[cfg(feature = "native")]
-mod plan;
-#[cfg(feature = "native")]
-mod support;
-#[cfg(feature = "native")]
-mod translate;
-#[cfg(feature = "native")]
-mod values;
+mod cranelift;
 
 use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, Ordering};
 
@@ -82,7 +68,7 @@ pub(crate) struct Native {
     pub gates: Box<[Gate]>,
     is_eager: bool,
     #[cfg(feature = "native")]
-    module: std::sync::Mutex<module::Module>,
+    module: std::sync::Mutex<cranelift::Module>,
     /// The most stack that any of the code needs for each call.
     stack_per_call: AtomicUsize,
 }
@@ -92,7 +78,7 @@ impl Native {
         let (routines, is_eager) =
             (if engine == EngineChoice::Interpreter { &[] } else { routines }, engine == EngineChoice::Eager);
         let gate = |(routine, id): (&Routine, u32)| {
-            let has_loop = routine.held.is_empty() && routine.code.iter().any(|instruction| instruction.cost > 0);
+            let has_loop = routine.held.is_empty() && routine.has_loop();
             // `main` pauses at each `tick`, and may run once and for long between two.
             let patience = if is_eager || has_loop || routine.is_main { 0 } else { WARM };
             Gate { patience: patience.into(), routine: RoutineId(id), ..Gate::default() }
@@ -120,8 +106,8 @@ impl Native {
         let routines = &program.compiled.routines;
         let missing = module.missing(routines, gate.routine);
         let size: usize = missing.iter().map(|routine| routines[routine.0 as usize].code.len()).sum();
-        let has_loop = routines[gate.routine.0 as usize].code.iter().any(|instruction| instruction.cost > 0);
-        let is_worth_it = has_loop || !routines[gate.routine.0 as usize].is_main;
+        let routine = &routines[gate.routine.0 as usize];
+        let is_worth_it = routine.has_loop() || !routine.is_main;
         if !self.is_eager && (size > COMPILED_AT_ONCE as usize || !is_worth_it) && module.postpone(gate.routine) {
             return gate.patience.store((size as u32 / RUNS_PER_INSTRUCTION).max(WARM), Ordering::Relaxed);
         }

@@ -31,7 +31,7 @@ pub use marshal::{Argument, Output};
 pub(crate) use marshal::{Operands, views};
 use rustc_hash::FxHashSet;
 pub use thunk::Function;
-pub(crate) use thunk::{CallSite, Reach, Shortcut, Thunk, guarded};
+pub(crate) use thunk::{CallSite, Changes, Reach, Thunk, guarded};
 use versa_lang::schema::{Generic, NativeId, NativeParameter, Schema};
 use versa_lang::types::{Type, TypeKind, Types};
 
@@ -193,7 +193,11 @@ impl Registry {
                 _ => u64::MAX,
             },
             frame: 0,
-            shortcut: Shortcut::None,
+            changes: match native.reach {
+                Reach::Anything => Changes::Anything,
+                _ if changes => Changes::First,
+                _ => Changes::Nothing,
+            },
             reach: match operands.iter().chain([&result]).any(|&ty| shapes.of(ty).is_counted()) || changes {
                 true => native.reach.max(Reach::InOrder),
                 false => native.reach,

@@ -31,7 +31,7 @@ pub(crate) struct CallSite {
     pub(crate) number: u64,
     /// How many slots from the caller's frame the next one starts, where passed values are and a nested run may begin.
     pub(crate) frame: usize,
-    pub(crate) shortcut: Shortcut,
+    pub(crate) changes: Changes,
     pub(crate) reach: Reach,
 }
 
@@ -45,12 +45,16 @@ pub(crate) enum Reach {
     Anything,
 }
 
-/// Which helper it is, if it is one whose usual case native code does with no call.
+/// What a thunk may change of all that compiled code reads, besides its result.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Shortcut {
-    None,
-    IsAlive,
-    Instance,
+pub(crate) enum Changes {
+    Nothing,
+    /// Its first operand.
+    First,
+    /// The headers of machines.
+    Headers,
+    /// Its first two operands, and all that is not a local.
+    Anything,
 }
 
 impl CallSite {
@@ -65,7 +69,7 @@ impl CallSite {
             result: nothing,
             number: 0,
             frame: 0,
-            shortcut: Shortcut::None,
+            changes: Changes::Anything,
             reach: Reach::Anything,
         }
     }

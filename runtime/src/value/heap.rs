@@ -136,6 +136,7 @@ pub(super) fn object(slot: Slot) -> Option<*mut Header> {
 ///
 /// # Safety
 /// `slot` must be a valid counted slot.
+#[inline(always)]
 pub(crate) unsafe fn is_shared(slot: Slot) -> bool {
     // SAFETY: the object is alive.
     object(slot).is_some_and(|header| unsafe { (*header).references > 1 })
@@ -168,6 +169,16 @@ pub(crate) unsafe fn release(slot: Slot) {
 pub(crate) unsafe extern "C" fn destroy_slot(slot: Slot) {
     // SAFETY: as the caller promises.
     unsafe { destroy(slot as *mut Header) }
+}
+
+/// Drops a reference, and tells whether it was the last, in which case the caller must call [`destroy_slot`].
+///
+/// # Safety
+/// As for [`release`].
+#[inline(always)]
+pub(crate) unsafe fn is_last_let_go(slot: Slot) -> bool {
+    // SAFETY: as the caller promises.
+    unsafe { let_go(slot).is_some() }
 }
 
 /// Drops a reference, and gives the object if it was the last.

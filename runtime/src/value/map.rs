@@ -12,7 +12,7 @@ use hashbrown::HashTable;
 
 use super::heap::{self, Header, Kind};
 use super::{Shape, ShapeKind, ShapeRef, Slot, Text, spend};
-use crate::Fault;
+use crate::{Fault, FaultKind};
 
 const GAP: Slot = 0;
 const KEY: usize = 1;
@@ -53,6 +53,35 @@ pub(crate) unsafe fn prepare<'a>(
     }
 }
 
+/// The same, given the map's own shape.
+#[inline(always)]
+pub(crate) unsafe fn prepare_as<'a>(place: *mut Slot, map: &Shape, fuel: &mut i64) -> Result<&'a mut Map, Fault> {
+    let (key, value) = entry_shapes(map);
+    // SAFETY: see the module.
+    unsafe { prepare(place, &key, &value, fuel) }
+}
+
+#[inline(always)]
+fn entry_shapes(map: &Shape) -> (ShapeRef, ShapeRef) {
+    let ShapeKind::Map(key, value) = map.kind else { unreachable!("it is a map's shape") };
+    (key, value)
+}
+
+/// The value of a key, or null.
+#[inline]
+pub(crate) unsafe extern "C" fn find(map: Slot, key: Slot) -> *const Slot {
+    // SAFETY: see the module.
+    unsafe { at(map).and_then(|map| map.get(key)).unwrap_or_default() }
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) unsafe fn missing_key(map: &Shape, key: Slot) -> Fault {
+    // SAFETY: the key is of the map's key type.
+    let key = unsafe { entry_shapes(map).0.excerpt(&key) };
+    Fault::new(FaultKind::MissingKey, format_args!("the map has no key {key}"))
+}
+
 #[inline(never)]
 unsafe fn replace_with_copy(place: *mut Slot, key: &Shape, value: &Shape, fuel: &mut i64) -> Result<(), Fault> {
     // SAFETY: see the module. The copy takes its references before the original lets go of any.
@@ -67,6 +96,11 @@ unsafe fn replace_with_copy(place: *mut Slot, key: &Shape, value: &Shape, fuel: 
         heap::release(std::mem::replace(&mut *place, Box::into_raw(Box::new(map)) as Slot));
     }
     Ok(())
+}
+
+#[inline(always)]
+fn hash_bits(bits: Slot) -> Slot {
+    foldhash::fast::FixedState::default().hash_one(bits).max(GAP + 1)
 }
 
 impl Map {
@@ -88,8 +122,7 @@ impl Map {
     #[inline(always)]
     unsafe fn hash(&self, key: Slot) -> Slot {
         // SAFETY: the key is a string if the map's are.
-        let bits = if self.text_keys { unsafe { Text::at(&key) }.fingerprint() } else { key };
-        foldhash::fast::FixedState::default().hash_one(bits).max(GAP + 1)
+        hash_bits(if self.text_keys { unsafe { Text::at(&key) }.fingerprint() } else { key })
     }
 
     #[inline(always)]
@@ -101,24 +134,32 @@ impl Map {
         }
     }
 
+    /// A key with no object equals only the same bits, so the usual search makes no call.
     #[inline(always)]
-    unsafe fn position(&self, hash: Slot, key: Slot) -> Option<usize> {
+    unsafe fn position(&self, key: Slot) -> Option<usize> {
+        if self.text_keys && heap::object(key).is_some() {
+            // SAFETY: see the module.
+            return unsafe { self.position_of_long_text(key) };
+        }
+        // SAFETY: the table holds only the positions of entries.
+        let matches = |&position: &u32| unsafe { *self.entries.get_unchecked(position as usize + KEY) } == key;
+        self.positions.find(hash_bits(key), matches).map(|&position| position as usize)
+    }
+
+    #[inline(never)]
+    unsafe fn position_of_long_text(&self, key: Slot) -> Option<usize> {
         // SAFETY: see the module.
-        let matches = unsafe { Map::matcher(&self.entries, self.text_keys, hash, key) };
+        let hash = unsafe { self.hash(key) };
+        // SAFETY: as above.
+        let matches = unsafe { Map::matcher(&self.entries, true, hash, key) };
         self.positions.find(hash, matches).map(|&position| position as usize)
     }
 
     /// The value of `key`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn get(&self, key: Slot) -> Option<*const Slot> {
         // SAFETY: see the module.
-        unsafe { self.position(self.hash(key), key).map(|position| self.entries.as_ptr().add(position + VALUE)) }
-    }
-
-    #[inline]
-    pub unsafe fn get_mut(&mut self, key: Slot) -> Option<*mut Slot> {
-        // SAFETY: see the module.
-        unsafe { self.position(self.hash(key), key).map(|position| self.entries.as_mut_ptr().add(position + VALUE)) }
+        unsafe { self.position(key).map(|position| self.entries.as_ptr().add(position + VALUE)) }
     }
 
     /// The value of `key`, which is added with a value of zeros if it is new.
@@ -126,10 +167,9 @@ impl Map {
     pub unsafe fn get_or_add(&mut self, key: Slot) -> Result<*mut Slot, Fault> {
         // SAFETY: see the module.
         unsafe {
-            let hash = self.hash(key);
-            let position = match self.position(hash, key) {
+            let position = match self.position(key) {
                 Some(position) => position,
-                None => self.add(hash, key)?,
+                None => self.add(self.hash(key), key)?,
             };
             Ok(self.entries.as_mut_ptr().add(position + VALUE))
         }

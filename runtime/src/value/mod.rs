@@ -54,7 +54,24 @@ pub(crate) fn spend(fuel: &mut i64, work: usize) -> Result<(), Fault> {
 #[inline(always)]
 pub(crate) unsafe fn zero(to: *mut Slot, count: usize) {
     // SAFETY: as the caller promises.
-    unsafe { if count <= 3 { copy([0; 3].as_ptr(), to, count) } else { to.write_bytes(0, count) } }
+    unsafe {
+        if count <= 3 {
+            (0..3).filter(|&at| at < count).for_each(|at| *to.add(at) = 0)
+        } else {
+            to.write_bytes(0, count)
+        }
+    }
+}
+
+/// Reads slots one by one. They have often just been written that way, and a wider read would have to wait for the
+/// writes to reach the cache.
+///
+/// # Safety
+/// `from` must be valid for `N` slots.
+#[inline(always)]
+pub(crate) unsafe fn load_floats<const N: usize>(from: *const Slot) -> [f64; N] {
+    // SAFETY: as the caller promises.
+    std::array::from_fn(|at| unsafe { from.add(at).cast::<f64>().read_volatile() })
 }
 
 /// Copies slots, which may overlap. The usual sizes need no call.
@@ -68,8 +85,8 @@ pub(crate) unsafe fn copy(from: *const Slot, to: *mut Slot, count: usize) {
         match count {
             0 => {}
             1 => *to = *from,
-            2 => *to.cast::<[Slot; 2]>() = *from.cast(),
-            3 => *to.cast::<[Slot; 3]>() = *from.cast(),
+            2 => *to.cast::<[f64; 2]>() = load_floats(from),
+            3 => *to.cast::<[f64; 3]>() = load_floats(from),
             _ => std::ptr::copy(from, to, count),
         }
     }

@@ -23,6 +23,32 @@ pub unsafe trait Plain: Copy + 'static {
     unsafe fn store(self, slots: *mut Slot);
 }
 
+trait Stored {
+    unsafe fn load_from(slots: *const Slot) -> Self;
+}
+
+macro_rules! stored {
+    ($($ty:ty),*) => {$(
+        impl Stored for $ty {
+            #[inline(always)]
+            unsafe fn load_from(slots: *const Slot) -> $ty {
+                // SAFETY: as the caller promises.
+                unsafe { slots.cast::<$ty>().read() }
+            }
+        }
+    )*};
+}
+
+stored!(u64, i64, f64);
+
+impl<const N: usize> Stored for [f64; N] {
+    #[inline(always)]
+    unsafe fn load_from(slots: *const Slot) -> Self {
+        // SAFETY: as the caller promises.
+        unsafe { super::load_floats(slots) }
+    }
+}
+
 macro_rules! plain {
     ($($ty:ty, $name:literal as $stored:ty: $decode:expr, $encode:expr;)*) => {$(
         // SAFETY: both directions go through `$stored`, whose size gives `SLOTS`.
@@ -33,7 +59,7 @@ macro_rules! plain {
             #[inline(always)]
             unsafe fn load(slots: *const Slot) -> Self {
                 // SAFETY: as the caller promises; any bits are a valid `$stored`.
-                $decode(unsafe { slots.cast::<$stored>().read() })
+                $decode(unsafe { <$stored>::load_from(slots) })
             }
 
             #[inline(always)]

@@ -13,6 +13,12 @@ pub(super) fn reached(now: f64, time: f64) -> bool {
     time <= now + TOLERANCE
 }
 
+/// Alarms are never NaN, so this needs none of the care of `f64::min`.
+#[inline(always)]
+pub(super) fn earlier(a: f64, b: f64) -> f64 {
+    if b < a { b } else { a }
+}
+
 /// Seconds, with what rounding left out. Differences of these are as exact as if each clock had started from zero.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Moment {
@@ -141,7 +147,14 @@ impl Instance {
     #[inline(always)]
     pub(super) fn world_time_of(self, alarm: f64) -> f64 {
         let early = alarm - 2.0 * TOLERANCE;
-        if early <= self.now { f64::NEG_INFINITY } else { (early - self.offset.seconds) / self.rate }
+        let time = if self.rate == 1.0 { early - self.offset.seconds } else { self.scaled_back(early) };
+        if early <= self.now { f64::NEG_INFINITY } else { time }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn scaled_back(self, time: f64) -> f64 {
+        (time - self.offset.seconds) / self.rate
     }
 }
 

@@ -14,7 +14,7 @@ use super::clock::Clocks;
 use super::entities::{Entities, Handle};
 use super::host::Host;
 use super::instance::{Instance, Pool};
-use super::messages::Queue;
+use super::queue::{Letters, Queue};
 use super::stage::{Indexes, Stage};
 use super::stepping::Asked;
 use super::storage::Storage;
@@ -53,12 +53,13 @@ pub(crate) struct Engine {
     pub(super) gaps: usize,
     /// The part of the schedule that this frame has yet to reach.
     pub(super) awaiting_turn: Range<usize>,
-    /// Whether a machine may have come to need a turn in this frame since the schedule was last read.
-    pub(super) is_rescheduled: bool,
+    /// The end of the part whose due machines have been listed, or zero once another of those has been woken.
+    pub(super) listed_until: usize,
     pub(super) sharing: super::threads::Sharing,
     pub(super) clocks: Clocks,
     /// The messages to all that arrive in the next frame, for the machines that are spawned before it.
     pub(super) broadcasts: Queue,
+    pub(super) letters: Letters,
     pub(super) rescaled: Vec<(Handle, u32)>,
     /// The entities to destroy, in call order.
     pub(super) doomed: Vec<Handle>,
@@ -124,11 +125,8 @@ impl Drop for Block {
 }
 
 impl Engine {
-    /// Where the address and the number of the entities' records are.
-    pub const RECORDS: [usize; 2] = {
-        let view = std::mem::offset_of!(Engine, entities) + Entities::VIEW;
-        [view, view + size_of::<usize>()]
-    };
+    /// Where native code finds the entities.
+    pub const ENTITIES: usize = std::mem::offset_of!(Engine, entities);
 
     /// The caller's meter must have room for the program's constants.
     pub(super) fn new(program: Arc<Program>, settings: Settings, host: Box<dyn Host>) -> Result<Engine, Fault> {
@@ -177,10 +175,11 @@ impl Engine {
             schedule: Vec::new(),
             gaps: 0,
             awaiting_turn: 0..0,
-            is_rescheduled: false,
+            listed_until: 0,
             sharing: Default::default(),
             clocks: Clocks::default(),
             broadcasts: Queue::default(),
+            letters: Letters::new(&program.message_shapes),
             rescaled: Vec::new(),
             doomed: Vec::new(),
             dying: Vec::new(),
@@ -368,11 +367,10 @@ impl Engine {
     /// Takes a machine that has failed, finished or exited off the schedule, and drops what was waiting for it.
     pub(crate) fn stop(&mut self, mut machine: Instance) {
         self.schedule[machine.order as usize].wake = f64::INFINITY;
-        let shapes = &self.program().message_shapes;
-        machine.inbox.clear(shapes);
+        machine.inbox.clear(&mut self.letters);
         if let Some(pending) = machine.pending_if_any() {
             pending.requests.clear();
-            pending.own_messages.clear(shapes);
+            pending.own_messages.clear(&mut self.letters);
             self.cancel_waiters(machine, None);
         }
     }
@@ -388,7 +386,11 @@ impl Engine {
 
     #[inline(always)]
     pub(super) fn reschedule(&mut self, machine: Instance, wake: f64) {
-        (self.schedule[machine.order as usize].wake, self.is_rescheduled) = (wake, true);
+        let order = machine.order as usize;
+        self.schedule[order].wake = wake;
+        if (self.awaiting_turn.start..self.listed_until).contains(&order) {
+            self.listed_until = 0;
+        }
     }
 
     #[inline(always)]
@@ -407,7 +409,7 @@ impl Drop for Engine {
             self.recycle(machine);
         }
         self.cancel_waiters(self.main, None);
-        self.broadcasts.clear(&program.message_shapes);
+        self.broadcasts.clear(&mut self.letters);
         self.pools[program.compiled.charts.len() - 1].give(self.main);
         // SAFETY: the variables are valid, if only as zeros, and the world owns them and its copies of the constants.
         unsafe {

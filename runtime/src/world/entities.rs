@@ -1,12 +1,14 @@
 //! Entities, their handles and their tree.
 
 use std::fmt;
+use std::mem::{MaybeUninit, offset_of};
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
 use super::Instance;
+use super::slab::prefetch;
 use crate::value::{Slot, Text, heap};
-use crate::{Fault, FaultKind};
+use crate::{EntityKey, Fault, FaultKind};
 
 /// A weak handle to an entity: the index of its record, and how many entities have had that record before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -37,6 +39,12 @@ pub(crate) struct Entity {
     pub handle: Handle,
     /// Its first machine.
     pub(super) machines: Option<Instance>,
+    /// Indices of records, with zero for none. Unused records are chained through `next_sibling`.
+    first_child: u32,
+    previous_sibling: u32,
+    next_sibling: u32,
+    /// Whether it is in the list to be destroyed.
+    pub(super) doomed: bool,
     pub position: [f64; 3],
     pub rotation: [f64; 4],
     pub scale: [f64; 3],
@@ -45,14 +53,6 @@ pub(crate) struct Entity {
     pub parent: [Slot; 2],
     /// Its place in spawn order.
     pub(super) serial: u64,
-    /// What its storage knows it by, once it is in one.
-    pub(super) key: Option<crate::EntityKey>,
-    /// Indices of records, with zero for none. Unused records are chained through `next_sibling`.
-    first_child: u32,
-    previous_sibling: u32,
-    next_sibling: u32,
-    /// Whether it is in the list to be destroyed.
-    pub(super) doomed: bool,
 }
 
 /// A pointer to a record. Records never move, and live as long as their world.
@@ -97,13 +97,11 @@ impl EntityRef {
 
     #[inline]
     pub fn machine(self, chart: u32) -> Option<Instance> {
-        self.each_machine().find(|machine| machine.chart().machine.is_some_and(|id| id.0 == chart))
+        self.each_machine().find(|machine| machine.chart().is(chart))
     }
 }
 
 impl Entity {
-    pub const MACHINES: usize = std::mem::offset_of!(Entity, machines);
-
     fn new(handle: Handle, serial: u64) -> Entity {
         Entity {
             handle,
@@ -114,7 +112,6 @@ impl Entity {
             name: Text::EMPTY,
             parent: [0; 2],
             serial,
-            key: None,
             first_child: 0,
             previous_sibling: 0,
             next_sibling: 0,
@@ -127,42 +124,116 @@ impl Entity {
     }
 }
 
+/// The records lie side by side in chunks, which never move.
+type Chunk = [MaybeUninit<Entity>; Entities::PER_CHUNK];
+
 pub(crate) struct Entities {
-    /// Record zero is never alive. It absorbs the writes to links that lead nowhere.
-    records: Vec<EntityRef>,
-    /// The address and the length of `records`, where native code can find them.
-    view: [usize; 2],
+    chunks: Vec<NonNull<Chunk>>,
+    /// Each record's first machine again, so that a handle leads to that without the record being fetched. Record zero
+    /// is never alive. It absorbs the writes to links that lead nowhere.
+    firsts: Vec<Option<Instance>>,
+    /// What its storage knows each by, as far as any is in one.
+    keys: Vec<Option<EntityKey>>,
+    view: View,
     first_unused: u32,
     pub(super) spawned: u64,
 }
 
+/// What native code reads of the vectors.
+#[derive(Default)]
+struct View {
+    chunks: usize,
+    firsts: usize,
+    count: usize,
+}
+
 impl Default for Entities {
     fn default() -> Entities {
-        Entities { records: vec![Entities::record(Handle(u64::MAX))], view: [0; 2], first_unused: 0, spawned: 0 }
+        let (chunks, firsts, keys, view) = Default::default();
+        let mut entities = Entities { chunks, firsts, keys, view, first_unused: 0, spawned: 0 };
+        entities.add_record(Handle(u64::MAX));
+        entities
     }
 }
 
 impl Entities {
-    pub(super) const VIEW: usize = std::mem::offset_of!(Entities, view);
+    /// A chunk is then just under 8 KiB, which allocators round up the least.
+    pub const PER_CHUNK: usize = (8 << 10) / size_of::<Entity>();
+    pub const CHUNKS: usize = offset_of!(Entities, view.chunks);
+    pub const FIRSTS: usize = offset_of!(Entities, view.firsts);
+    pub const COUNT: usize = offset_of!(Entities, view.count);
 
     fn add_records(&mut self, count: usize) -> Result<(), Fault> {
-        heap::grow(&mut self.records, count)?;
-        self.view[0] = self.records.as_ptr() as usize;
+        heap::grow(&mut self.firsts, count)?;
+        self.view.firsts = self.firsts.as_ptr() as usize;
+        heap::reserve(count * size_of::<Entity>())?;
+        (0..count).for_each(|_| self.add_record(Handle(0)));
         Ok(())
     }
 
-    fn record(handle: Handle) -> EntityRef {
-        EntityRef(Box::leak(Box::new(Entity::new(handle, 0))).into())
+    fn add_record(&mut self, handle: Handle) {
+        if self.firsts.len().is_multiple_of(Entities::PER_CHUNK) {
+            self.chunks.push(NonNull::from(Box::leak(Box::<Chunk>::new_uninit())).cast());
+        }
+        self.firsts.push(None);
+        let count = self.firsts.len();
+        self.view = View { chunks: self.chunks.as_ptr() as usize, firsts: self.firsts.as_ptr() as usize, count };
+        // SAFETY: the record is in a chunk, and holds nothing yet.
+        unsafe { self.at(count as u32 - 1).0.write(Entity::new(handle, 0)) };
     }
 
     #[inline(always)]
     fn at(&self, index: u32) -> EntityRef {
-        self.records[index as usize]
+        assert!((index as usize) < self.firsts.len());
+        let (chunk, inside) = (index as usize / Entities::PER_CHUNK, index as usize % Entities::PER_CHUNK);
+        // SAFETY: there are chunks for all the records.
+        EntityRef(unsafe { self.chunks.get_unchecked(chunk).cast::<Entity>().add(inside) })
+    }
+
+    #[inline(always)]
+    fn record(&self, handle: Handle) -> Option<EntityRef> {
+        ((handle.index() as usize) < self.firsts.len()).then(|| self.at(handle.index()))
     }
 
     #[inline(always)]
     pub fn get(&self, handle: Handle) -> Option<EntityRef> {
-        self.records.get(handle.index() as usize).copied().filter(|entity| entity.handle == handle)
+        self.record(handle).filter(|entity| entity.handle == handle)
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_record(&self, handle: Handle) {
+        self.record(handle).inspect(|entity| prefetch(entity.slots(), 2));
+    }
+
+    /// Fetches an entity's first machine.
+    #[inline(always)]
+    pub(super) fn prefetch_machine(&self, handle: Handle) {
+        self.firsts.get(handle.index() as usize).copied().flatten().inspect(|machine| machine.prefetch());
+    }
+
+    #[inline(always)]
+    pub(super) fn first_machine(&self, handle: Handle) -> Option<Instance> {
+        self.firsts.get(handle.index() as usize)?.filter(|machine| machine.handle == handle)
+    }
+
+    #[inline(always)]
+    pub(super) fn set_first_machine(&mut self, mut entity: EntityRef, machine: Option<Instance>) {
+        (self.firsts[entity.handle.index() as usize], entity.machines) = (machine, machine);
+    }
+
+    #[inline(always)]
+    pub fn find_machine(&self, handle: Handle, chart: u32) -> Option<Instance> {
+        std::iter::successors(self.first_machine(handle), |machine| machine.next).find(|it| it.chart().is(chart))
+    }
+
+    #[inline(always)]
+    pub(super) fn key(&self, entity: EntityRef) -> Option<EntityKey> {
+        *self.keys.get(entity.handle.index() as usize)?
+    }
+
+    pub(super) fn set_key(&mut self, entity: EntityRef, key: EntityKey) {
+        self.keys.resize(self.firsts.len(), None);
+        self.keys[entity.handle.index() as usize] = Some(key);
     }
 
     #[inline(always)]
@@ -172,12 +243,12 @@ impl Entities {
 
     #[inline(always)]
     pub fn machine(&self, handle: Handle, chart: u32) -> Result<Instance, Fault> {
-        self.living(handle)?.machine(chart).ok_or_else(dead_handle)
+        self.find_machine(handle, chart).ok_or_else(dead_handle)
     }
 
     /// The index of each record, used or not.
     pub(super) fn indices(&self) -> std::ops::Range<u32> {
-        1..self.records.len() as u32
+        1..self.firsts.len() as u32
     }
 
     /// The entity that has a record now.
@@ -224,9 +295,6 @@ impl Entities {
     /// Gives an empty world this many records, each for [`Entities::revive`] to fill.
     pub(super) fn make_records(&mut self, count: usize, spawned: u64) -> Result<(), Fault> {
         self.add_records(count)?;
-        heap::reserve(count * size_of::<Entity>())?;
-        self.records.extend((0..count).map(|_| Entities::record(Handle(0))));
-        self.view[1] = self.records.len();
         self.spawned = spawned;
         Ok(())
     }
@@ -234,7 +302,7 @@ impl Entities {
     /// None if there is no such record, or it has been filled.
     #[inline]
     pub(super) fn revive(&mut self, handle: Handle, serial: u64) -> Option<EntityRef> {
-        let mut entity = *self.records.get(handle.index() as usize).filter(|record| record.handle == Handle(0))?;
+        let mut entity = self.record(handle).filter(|record| record.handle == Handle(0))?;
         (entity.handle, entity.serial) = (handle, serial);
         Some(entity)
     }
@@ -250,19 +318,18 @@ impl Entities {
         let (index, generation) = match self.first_unused {
             0 => {
                 self.add_records(1)?;
-                heap::reserve(size_of::<Entity>())?;
-                self.records.push(Entities::record(Handle(0)));
-                self.view[1] = self.records.len();
-                (self.records.len() as u32 - 1, 0)
+                (self.firsts.len() as u32 - 1, 0)
             }
             unused => {
                 self.first_unused = self.at(unused).next_sibling;
+                prefetch(self.at(self.first_unused).slots(), 3);
                 (unused, self.at(unused).handle.generation() + 1)
             }
         };
-        let mut entity = self.at(index);
+        let entity = self.at(index);
         self.spawned += 1;
-        *entity = Entity::new(Handle(u64::from(generation) << 32 | u64::from(index)), self.spawned);
+        // SAFETY: a record that is not in use owns nothing.
+        unsafe { entity.0.write(Entity::new(Handle(u64::from(generation) << 32 | u64::from(index)), self.spawned)) };
         parent.inspect(|&parent| self.attach(entity, parent));
         Ok(entity)
     }
@@ -322,6 +389,7 @@ impl Entities {
     pub(super) fn remove(&mut self, mut entity: EntityRef) {
         self.detach(entity);
         let handle = entity.handle;
+        self.keys.get_mut(handle.index() as usize).map(Option::take);
         (entity.handle, entity.name) = (Handle(u64::from(handle.generation()) << 32), Text::EMPTY);
         // A record that has run out of generations is never used again, so no dead handle comes back to life.
         if handle.generation() < u32::MAX {
@@ -338,7 +406,10 @@ pub(crate) fn dead_handle() -> Fault {
 
 impl Drop for Entities {
     fn drop(&mut self) {
-        // SAFETY: each record was leaked from a box, and the world that pointed to it is gone.
-        self.records.iter().for_each(|record| drop(unsafe { Box::from_raw(record.0.as_ptr()) }));
+        // SAFETY: each record has been written, each chunk was leaked from a box, and the world is gone.
+        unsafe {
+            (0..self.firsts.len() as u32).for_each(|index| self.at(index).0.drop_in_place());
+            self.chunks.iter().for_each(|chunk| drop(Box::from_raw(chunk.as_ptr())));
+        }
     }
 }

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use super::clock::valid_span;
-use super::engine::{Halt, Scheduled};
+use super::clock::{Reading, earlier, valid_span};
+use super::due::{Due, WINDOW};
+use super::engine::Halt;
 use super::{Engine, Instance};
 use crate::compile::chart::{Chart, ROOT};
-use crate::interpreter::{Exit, Start};
+use crate::interpreter::Exit;
 use crate::{Fault, FaultKind};
 
-/// How many machines of the schedule are looked at together.
-pub(super) const WINDOW: usize = 32;
+/// A turn that wakes a machine in the same window has the rest listed again, so the next window is this small.
+const SMALLEST_WINDOW: usize = 8;
 
 impl Engine {
     pub(crate) fn tick_from_script(&mut self, caller: Instance, seconds: f64, frames: i64) -> Result<(), Fault> {
@@ -32,48 +33,63 @@ impl Engine {
             self.update_components(seconds);
         }
         self.advance_clocks(seconds);
-        self.broadcasts.clear(&self.program().message_shapes);
+        self.broadcasts.clear(&mut self.letters);
         let (count, mut next) = (self.schedule.len(), 0);
         for stretch in self.stretches_to_share() {
             self.take_turns(std::mem::replace(&mut next, stretch.end)..stretch.start, count);
             self.share_turns(stretch, count);
         }
         self.take_turns(next..count, count);
-        self.awaiting_turn = 0..0;
+        (self.awaiting_turn, self.listed_until) = (0..0, 0);
         self.sweep();
     }
 
     /// Takes the turns that are due in part of the schedule, in a frame that ends at `count`.
     #[inline(never)]
     pub(super) fn take_turns(&mut self, Range { start: mut next, end }: Range<usize>, count: usize) {
-        let (reading, budget, code) = (self.clocks.current, self.budget(), &self.program().code);
+        let (mut due, mut window) = (Due::new(), WINDOW);
         self.awaiting_turn.end = count;
         while next < end {
-            let (first, last) = (next, end.min(next + WINDOW));
-            let mut due = due_among(&self.schedule[first..last], reading.time.seconds);
-            (next, self.is_rescheduled) = (last, false);
-            // The chart of the last machine, and the way into its turn.
-            let mut known: Option<(&Chart, Start)> = None;
-            while due != 0 {
-                let order = first + due.trailing_zeros() as usize;
-                due &= due - 1;
-                let Some(machine) = self.schedule[order].machine.filter(|it| it.is_running()) else { continue };
-                let (chart, start) = match known {
-                    Some(known) if std::ptr::eq(known.0, machine.chart()) => known,
-                    _ => *known.insert((machine.chart(), code.start(machine.chart().routines.turn))),
-                };
-                self.awaiting_turn.start = order + 1;
-                machine.read_clock(reading);
-                (self.registers().fuel, self.registers().steps) = (budget, 0);
-                machine.clear_counts();
-                if machine.inbox.is_empty() || self.deliver(machine, chart) {
-                    self.take_turn(machine, order, start);
-                }
-                if std::mem::take(&mut self.is_rescheduled) {
-                    due = due_among(&self.schedule[first..last], reading.time.seconds) & (!1 << (order - first));
-                }
+            self.listed_until = end.min(next + window);
+            let listed = due.list(&self.schedule[next..self.listed_until], self.clocks.current.time.seconds, self.main);
+            let mut at = 0;
+            while at < listed && self.listed_until != 0 {
+                at = self.take_like_turns(&due, at..listed);
+            }
+            (next, window) = match self.listed_until {
+                0 => (self.awaiting_turn.start, SMALLEST_WINDOW),
+                until => (until, WINDOW.min(window * 2)),
+            };
+        }
+    }
+
+    /// Takes listed turns for as long as their machines are of one kind, and tells where it stopped.
+    #[inline(always)]
+    fn take_like_turns(&mut self, due: &Due, Range { start: first, end }: Range<usize>) -> usize {
+        let chart = due.get(first).chart();
+        let (start, registers) = (self.program().code.start(chart.routines.turn), self.registers_for_host());
+        for at in first..end {
+            let machine = due.get(at);
+            if !std::ptr::eq(machine.chart(), chart) || self.listed_until == 0 {
+                return at;
+            }
+            due.fetch_after(at, chart, &self.entities);
+            self.awaiting_turn.start = machine.order as usize + 1;
+            machine.start_frame(chart, self.clocks.current);
+            self.start_turn();
+            if !machine.is_running() || !(machine.inbox.is_empty() || self.deliver(machine, chart)) {
+                continue;
+            }
+            // SAFETY: it is the routine of the machine's own chart, which never waits, and the base has room for it.
+            let (exit, alarm) = unsafe { (start.run(self.base, machine, registers), (*registers).seconds) };
+            if exit == Exit::Faulted {
+                self.faulted(machine, ROOT, self.base);
+            }
+            if machine.is_running() {
+                self.schedule[machine.order as usize].wake = machine.next_wake(chart, exit == Exit::No, alarm);
             }
         }
+        end
     }
 
     /// Tells whether the turn goes on.
@@ -87,24 +103,11 @@ impl Engine {
         goes_on
     }
 
-    #[inline(always)]
-    fn take_turn(&mut self, machine: Instance, order: usize, start: Start) {
-        let (base, registers) = (self.base, self.registers_for_host());
-        // SAFETY: it is the routine of the machine's own chart, which never waits, and the base has room for it.
-        let (exit, alarm) = unsafe { (start.run(base, machine, registers), (*registers).seconds) };
-        if exit == Exit::Faulted {
-            self.faulted(machine, ROOT, base);
-        }
-        if machine.is_running() {
-            self.schedule[order].wake = machine.next_wake(exit == Exit::No, alarm);
-        }
-    }
-
     /// Puts a machine to sleep until it next has something to do. `outcome` is the answer of the code that settled it.
     #[inline(always)]
     pub(super) fn end_turn(&mut self, machine: Instance, outcome: Result<bool, Halt>) {
         if machine.is_running() {
-            let wake = machine.next_wake(matches!(outcome, Ok(false)), self.registers().seconds);
+            let wake = machine.next_wake(machine.chart(), matches!(outcome, Ok(false)), self.registers().seconds);
             self.reschedule(machine, wake);
         }
     }
@@ -112,35 +115,35 @@ impl Engine {
 
 impl Instance {
     #[inline(always)]
-    pub(super) fn clear_counts(self) {
-        if !self.chart().counts.is_empty() {
-            self.chart().counts.clone().for_each(|count| self.set(count, 0));
+    pub(super) fn start_frame(self, chart: &Chart, reading: Reading) {
+        self.read_clock(reading);
+        if !chart.counts.is_empty() {
+            self.clear_counts();
         }
+    }
+
+    #[inline(never)]
+    fn clear_counts(self) {
+        self.chart().counts.clone().for_each(|count| self.set(count, 0));
     }
 
     /// The world's time from which it needs another turn. `alarm` is the first of its states' deadlines.
     #[inline(always)]
-    pub(super) fn next_wake(mut self, may_sleep: bool, alarm: f64) -> f64 {
-        // A count that isn't zero has to be cleared in the next frame, where a call through a handle could read it.
-        if !may_sleep || !self.inbox.is_empty() || self.chart().counts.clone().any(|count| self.get(count) != 0) {
+    pub(super) fn next_wake(self, chart: &Chart, may_sleep: bool, alarm: f64) -> f64 {
+        if !may_sleep || !self.inbox.is_empty() {
             return f64::NEG_INFINITY;
         }
-        let waiters = self.pending_if_any().into_iter().flat_map(|pending| &pending.waiters);
-        let alarm = waiters.fold(alarm, |alarm, waiter| earlier(alarm, waiter.wake.alarm()));
-        self.world_time_of(alarm)
+        // A count that isn't zero has to be cleared in the next frame, where a call through a handle could read it.
+        if !chart.counts.is_empty() && self.has_counted() {
+            return f64::NEG_INFINITY;
+        }
+        self.world_time_of(chart.waits_until.map_or(alarm, |slot| earlier(alarm, self.first_resumption(slot))))
     }
-}
 
-/// A bit for each machine that needs a turn. Testing them one by one would be a branch that is hard to predict.
-#[inline(always)]
-pub(super) fn due_among(window: &[Scheduled], now: f64) -> u32 {
-    window.iter().rfold(0, |due, it| due << 1 | u32::from(it.wake <= now))
-}
-
-/// Alarms are never NaN, so this needs none of the care of `f64::min`.
-#[inline(always)]
-fn earlier(a: f64, b: f64) -> f64 {
-    if b < a { b } else { a }
+    #[inline(never)]
+    fn has_counted(self) -> bool {
+        self.chart().counts.clone().any(|count| self.get(count) != 0)
+    }
 }
 
 /// Gives the seconds.

@@ -9,7 +9,8 @@ use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 use super::choosing::Pick;
 use super::clock::Moment;
 use super::entities::{EntityRef, Handle};
-use super::messages::Queue;
+use super::queue::Queue;
+use super::slab::{Slab, prefetch};
 use super::waits::Waiter;
 use crate::Fault;
 use crate::compile::chart::{Chart, Offset, StateIndex};
@@ -32,27 +33,23 @@ pub(crate) struct Header {
     /// `time.global` and `time.delta`, brought up to date before any of its code runs.
     pub now: f64,
     pub delta: f64,
+    pub entity: EntityRef,
     /// Its entity's, which with its type is its own. It is null only for the stand-in that `main` runs as.
     pub handle: Handle,
-    pub entity: EntityRef,
     chart: NonNull<Chart>,
     pub status: u32,
     /// Its index in the world's schedule.
     pub(super) order: u32,
+    pub(super) inbox: Queue,
+    /// The entity's next machine, in spawn order.
+    pub(super) next: Option<Instance>,
     /// Its clock is the world's times `rate`, plus `offset`.
     pub(super) rate: f64,
     pub(super) offset: Moment,
-    pub(super) inbox: Queue,
     pending: Option<Box<Pending>>,
     /// What `rate` will be from the next frame.
     pub time_scale: f64,
-    /// The entity's next machine, in spawn order.
-    pub(super) next: Option<Instance>,
     pub(super) random: SplitMix64,
-}
-
-impl Header {
-    pub const CHART: usize = std::mem::offset_of!(Header, chart);
 }
 
 pub(crate) const HEADER_SLOTS: u32 = (size_of::<Header>() / size_of::<Slot>()) as u32;
@@ -112,6 +109,12 @@ impl Instance {
     #[inline(always)]
     pub fn slots(self) -> *mut Slot {
         self.0.as_ptr().cast()
+    }
+
+    /// Fetches its header and its first variables.
+    #[inline(always)]
+    pub(super) fn prefetch(self) {
+        prefetch(self.slots(), 4);
     }
 
     /// The chart belongs to the program, which outlives the engine that asks.
@@ -190,7 +193,10 @@ impl Instance {
 }
 
 impl Header {
-    /// Where compiled code finds out whether there is anything pending.
+    /// Where compiled code finds these.
+    pub const CHART: usize = std::mem::offset_of!(Header, chart);
+    pub const NEXT: usize = std::mem::offset_of!(Header, next);
+    pub const INBOX: usize = std::mem::offset_of!(Header, inbox);
     pub const PENDING: usize = std::mem::offset_of!(Header, pending);
 
     #[inline]
@@ -212,22 +218,24 @@ impl Header {
     }
 }
 
-/// The unused instances of one chart. They keep the room of their queues, and stay counted against the cap.
+/// The unused instances of one chart. They keep the room of what was pending, and stay counted against the cap.
 #[derive(Default)]
 pub(super) struct Pool {
     unused: Option<Instance>,
+    blocks: Slab,
 }
 
 impl Pool {
     /// An instance whose slots are zeros and whose clock is still to be set.
     #[inline]
     pub fn take(&mut self, chart: &Chart, entity: EntityRef, seed: u64) -> Result<Instance, Fault> {
-        let (block, inbox, mut pending) = match self.unused {
+        let (block, mut pending) = match self.unused {
             Some(mut unused) => {
                 self.unused = unused.next;
-                (unused.0.as_ptr(), std::mem::take(&mut unused.inbox), unused.pending.take())
+                self.unused.inspect(|next| next.prefetch());
+                (unused.0.as_ptr(), unused.pending.take())
             }
-            None => (heap::allocate(chart.size as usize * size_of::<Slot>())?.cast(), Queue::default(), None),
+            None => (self.blocks.take(chart.size as usize)?.as_ptr().cast(), None),
         };
         pending.iter_mut().for_each(|pending| pending.own_count = (0, 0));
         let header = Header {
@@ -240,7 +248,7 @@ impl Pool {
             order: 0,
             rate: 1.0,
             offset: Moment::default(),
-            inbox,
+            inbox: Queue::default(),
             pending,
             time_scale: 1.0,
             next: None,
@@ -266,12 +274,8 @@ impl Drop for Pool {
     fn drop(&mut self) {
         while let Some(instance) = self.unused {
             self.unused = instance.next;
-            // SAFETY: the pool owns the block, which was allocated with its chart's size.
-            unsafe {
-                let bytes = instance.chart().size as usize * size_of::<Slot>();
-                instance.0.drop_in_place();
-                heap::free(instance.slots().cast(), bytes);
-            }
+            // SAFETY: the pool owns the block.
+            unsafe { instance.0.drop_in_place() };
         }
     }
 }

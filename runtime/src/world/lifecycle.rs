@@ -57,8 +57,12 @@ impl Engine {
         }
         let seed = self.next_seed();
         let taken = self.pools[index as usize].take(chart, entity, seed).and_then(|mut machine| {
-            let copied = machine.inbox.copy_from(&self.broadcasts, &self.program().message_shapes);
-            copied.map(|()| machine).inspect_err(|_| self.recycle(machine))
+            let copied = machine.inbox.copy_from(&mut self.letters, &self.broadcasts);
+            if copied.is_err() {
+                machine.inbox.clear(&mut self.letters);
+                self.recycle(machine);
+            }
+            copied.map(|()| machine)
         });
         let machine = taken.inspect_err(|_| _ = on.is_none().then(|| self.forget_entity(entity)))?;
         self.enlist(machine);
@@ -75,10 +79,10 @@ impl Engine {
     /// Puts a new machine on its entity, and in the schedule, which must have the room.
     #[inline]
     pub(super) fn enlist(&mut self, mut machine: Instance) {
-        let mut entity = machine.entity;
+        let entity = machine.entity;
         match entity.each_machine().last() {
             Some(mut last) => last.next = Some(machine),
-            None => entity.machines = Some(machine),
+            None => self.entities.set_first_machine(entity, Some(machine)),
         }
         machine.order = self.schedule.len() as u32;
         self.schedule.push(Scheduled { wake: f64::INFINITY, machine: Some(machine) });
@@ -111,6 +115,10 @@ impl Engine {
         let (first_new, mut next) = (self.schedule.len(), 0);
         while let Some(&root) = self.doomed.get(next) {
             next += 1;
+            if let Some(&soon) = self.doomed.get(next + 3) {
+                self.entities.prefetch_record(soon);
+                self.entities.prefetch_machine(soon);
+            }
             self.dying.push(root);
             // Exit handlers may give the entity more children or machines, so it is looked at again after each.
             while let Some(&handle) = self.dying.last() {
@@ -150,9 +158,9 @@ impl Engine {
         }
     }
 
-    fn remove_entity(&mut self, mut entity: EntityRef) {
+    fn remove_entity(&mut self, entity: EntityRef) {
         while let Some(machine) = entity.machines {
-            entity.machines = machine.next;
+            self.entities.set_first_machine(entity, machine.next);
             self.stop(machine);
             self.schedule[machine.order as usize].machine = None;
             self.gaps += 1;

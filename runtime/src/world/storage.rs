@@ -61,7 +61,7 @@ impl Engine {
     /// The storage, and a living entity's key if it has one yet.
     #[inline]
     pub(crate) fn locate<'s>(&self, entity: Handle) -> (&'s Storage, Option<EntityKey>) {
-        (self.storage(), self.entities.get(entity).and_then(|entity| entity.key))
+        (self.storage(), self.entities.get(entity).and_then(|entity| self.entities.key(entity)))
     }
 
     /// A game's own storage hears of every entity. The built-in one gets an entity only with its first component.
@@ -77,7 +77,7 @@ impl Engine {
 
     pub(crate) fn key_of(&mut self, handle: Handle) -> Result<EntityKey, Fault> {
         let entity = self.entities.living(handle)?;
-        if let Some(key) = entity.key {
+        if let Some(key) = self.entities.key(entity) {
             return Ok(key);
         }
         heap::reserve(STORED_BYTES)?;
@@ -87,8 +87,8 @@ impl Engine {
         Ok(key)
     }
 
-    fn link(&mut self, mut entity: EntityRef, key: EntityKey) {
-        entity.key = Some(key);
+    fn link(&mut self, entity: EntityRef, key: EntityKey) {
+        self.entities.set_key(entity, key);
         self.handles.insert(key, entity.handle);
     }
 
@@ -106,7 +106,10 @@ impl Engine {
             (old.entities.get(handle)?.serial == entity.serial).then_some((entity, key))
         });
         survivors.collect::<Vec<_>>().into_iter().try_for_each(|(entity, key)| self.relink(entity, key))?;
-        for &(entity, saved) in saved.iter().filter(|(entity, _)| entity.key.is_none()) {
+        for &(entity, saved) in saved {
+            if self.entities.key(entity).is_some() {
+                continue;
+            }
             let key = storage.with_scene(|scene| Ok(scene.revive(saved)))?;
             if !self.handles.contains_key(&key) {
                 self.relink(entity, key)?;
@@ -142,7 +145,7 @@ impl Engine {
     #[inline]
     pub(super) fn forget_entity(&mut self, entity: EntityRef) {
         self.leave_stage(entity.handle);
-        if let Some(key) = entity.key {
+        if let Some(key) = self.entities.key(entity) {
             self.handles.remove(&key);
             heap::unreserve(STORED_BYTES);
             self.despawned.push(key);
@@ -169,7 +172,7 @@ impl Engine {
     pub(crate) fn set_transform(&mut self, handle: Handle, transform: Transform) -> Result<(), Fault> {
         let mut entity = self.entities.living(handle)?;
         self.note_moved(handle);
-        if let Some((key, _)) = entity.key.zip(self.stored_transform(entity)?) {
+        if let Some((key, _)) = self.entities.key(entity).zip(self.stored_transform(entity)?) {
             return self.storage().with_scene(|scene| {
                 let _: () = scene.set_transform(key, transform);
                 Ok(())
@@ -182,7 +185,7 @@ impl Engine {
 
     #[inline]
     fn stored_transform(&self, entity: EntityRef) -> Result<Option<Transform>, Fault> {
-        let key = entity.key.filter(|_| self.storage.own.is_some());
+        let key = self.entities.key(entity).filter(|_| self.storage.own.is_some());
         key.map_or(Ok(None), |key| self.storage.with_scene(|scene| Ok(scene.transform(key))))
     }
 

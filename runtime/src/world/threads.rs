@@ -4,8 +4,8 @@ use std::mem::offset_of;
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use super::due::{Due, WINDOW};
 use super::engine::Scheduled;
-use super::frame::{WINDOW, due_among};
 use super::{Engine, Entity, Instance};
 use crate::EngineChoice;
 use crate::interpreter::{Exit, REGISTER_SLOTS, Registers};
@@ -13,9 +13,6 @@ use crate::value::Slot;
 
 /// Waking the threads takes about as long as a few hundred turns, so fewer machines than this stay on one.
 const FEWEST_SHARED: usize = 2000;
-
-/// How many machines a thread takes at a time.
-const BATCH: usize = 256;
 
 /// A turn that makes more calls than this inside one another is taken in order.
 const DEEPEST: usize = 32;
@@ -127,7 +124,7 @@ impl Engine {
         };
         self.awaiting_turn = stretch.end..count;
         let mut schedule = std::mem::take(&mut self.schedule);
-        let batch = BATCH.min(self.fewest_shared());
+        let batch = WINDOW.min(self.fewest_shared());
         let batches = schedule[stretch.clone()].chunks_mut(batch).zip(stretch.step_by(batch));
         let (batches, total) = (Shared(Mutex::new(batches)), Mutex::new(Tally::default()));
         // The world's own thread starts from the front and the others from the back, so each keeps to much the same
@@ -191,17 +188,13 @@ impl<'e> Worker<'e> {
     }
 
     fn take_turns(&mut self, batch: &mut [Scheduled], start: usize) {
-        let now = self.engine.clocks.current.time.seconds;
-        for (window, first) in batch.chunks_mut(WINDOW).zip((start..).step_by(WINDOW)) {
-            let mut due = due_among(window, now);
-            while due != 0 {
-                let at = due.trailing_zeros() as usize;
-                due &= due - 1;
-                let Some(machine) = window[at].machine else { continue };
-                match self.try_turn(machine) {
-                    Some(wake) => (window[at].wake, self.tally.taken) = (wake, self.tally.taken + 1),
-                    None => self.tally.left.push(first + at),
-                }
+        let mut due = Due::new();
+        for at in 0..due.list(batch, self.engine.clocks.current.time.seconds, self.engine.main) {
+            let (machine, order) = (due.get(at), due.get(at).order as usize);
+            due.fetch_after(at, machine.chart(), &self.engine.entities);
+            match self.try_turn(machine) {
+                Some(wake) => (batch[order - start].wake, self.tally.taken) = (wake, self.tally.taken + 1),
+                None => self.tally.left.push(order),
             }
         }
     }
@@ -221,12 +214,11 @@ impl<'e> Worker<'e> {
             if own.uses_entity {
                 before.add(size).copy_from_nonoverlapping(entity, OWN_MEMBERS.len());
             }
-            machine.read_clock(engine.clocks.current);
-            machine.clear_counts();
+            machine.start_frame(chart, engine.clocks.current);
             ((*registers).fuel, (*registers).steps, (*registers).calls_left) = (engine.budget(), 0, self.calls_left);
             let exit = engine.program().code.start(own.turn).run(block.add(self.stack), machine, registers);
             if exit != Exit::Faulted {
-                return Some(machine.next_wake(exit == Exit::No, (*registers).seconds));
+                return Some(machine.next_wake(chart, exit == Exit::No, (*registers).seconds));
             }
             ((*registers).fault, (*registers).trail) = (None, Vec::new());
             machine.slots().copy_from_nonoverlapping(before, size);

@@ -1,10 +1,10 @@
 //! Waiting handlers. Each is plain data: a copy of its frames, and the instruction that it stopped at.
 
-use super::clock::{reached, valid_time};
+use super::clock::{earlier, reached, valid_time};
 use super::engine::Halt;
 use super::{Engine, Instance};
 use crate::Fault;
-use crate::compile::chart::StateIndex;
+use crate::compile::chart::{Offset, StateIndex};
 use crate::interpreter::{Exit, Instruction};
 use crate::reflect::take_cancelled;
 use crate::registry::{Context, guarded};
@@ -68,6 +68,27 @@ impl Waiter {
     }
 }
 
+impl Instance {
+    /// Keeps its chart's [`waits_until`](crate::compile::chart::Chart::waits_until) up to date.
+    #[inline]
+    fn note_waiters(mut self) {
+        if let Some(slot) = self.chart().waits_until {
+            let waiters = self.pending_if_any().into_iter().flat_map(|pending| &pending.waiters);
+            let first = waiters.fold(f64::INFINITY, |alarm, waiter| earlier(alarm, waiter.wake.alarm()));
+            self.set_time(slot, first);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn first_resumption(self, slot: Offset) -> f64 {
+        // A new machine has a zero there, and so has a restored one.
+        if self.get(slot) == 0 {
+            self.note_waiters();
+        }
+        self.time(slot)
+    }
+}
+
 impl Engine {
     /// When a timed wait of the running handler counts from.
     #[inline]
@@ -96,6 +117,7 @@ impl Engine {
             return Err(self.faulted(machine, state, base));
         }
         machine.pending().waiters.push(waiter);
+        machine.note_waiters();
         Ok(())
     }
 
@@ -153,7 +175,10 @@ impl Engine {
         delivery: Option<Delivery>,
         is_ready: impl Fn(&Waiter) -> bool,
     ) -> Result<(), Halt> {
-        let Some(pending) = machine.pending_if_any() else { return Ok(()) };
+        let Some(pending) = machine.pending_if_any() else {
+            machine.note_waiters();
+            return Ok(());
+        };
         let mut waiters = std::mem::take(&mut pending.waiters);
         let mut faulted = false;
         waiters.retain_mut(|waiter| {
@@ -168,6 +193,7 @@ impl Engine {
             exit == Exit::Suspended
         });
         machine.pending().waiters = waiters;
+        machine.note_waiters();
         if faulted { Err(self.faulted(machine, state, self.base)) } else { Ok(()) }
     }
 
@@ -221,6 +247,7 @@ impl Engine {
             self.release_frames(&waiter);
             self.spare_stacks.push(waiter.slots);
         }
+        machine.note_waiters();
         self.cancel_tasks(machine);
     }
 

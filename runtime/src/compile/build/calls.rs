@@ -152,13 +152,23 @@ impl Builder<'_, '_> {
     fn function_call(&mut self, node: NodeId, call: &Call, function: FunctionId, unit: Option<Unit>) -> Value {
         let body = self.compiler.program[function].body;
         // An inlined body reads its arguments where they are, so they have to hold still while it runs.
-        let during = match self.compiler.facts.is_inlined(body) {
+        let is_unrolled = self.unrolls(body, unit) && !self.has_ref(function);
+        let during = match is_unrolled || self.compiler.facts.is_inlined(body) {
             _ if self.has_ref(function) => EVERYTHING,
             true => self.compiler.facts.of_running(body),
             false => Effects::default(),
         };
         let arguments = self.arguments(node, call, during);
-        self.with_refs(function, arguments, true, |builder, values| builder.invoke(function, unit, values))
+        self.with_refs(function, arguments, true, |builder, values| match is_unrolled {
+            true => builder.inline(body, unit, values),
+            false => builder.invoke(function, unit, values),
+        })
+    }
+
+    /// A small function has itself inlined once, which spares every other level of its recursion a call.
+    fn unrolls(&self, body: BodyId, unit: Option<Unit>) -> bool {
+        let is_own = self.function == Some(body) && self.active.caller.is_none() && self.active.unit == unit;
+        is_own && self.compiler.facts.is_unrolled(body)
     }
 
     /// Compiles `return f(x)` as a jump, if it is a call that allows it.
@@ -394,31 +404,32 @@ impl Builder<'_, '_> {
         ty: Type,
         operands: &[Value],
     ) -> Value {
-        let native = &self.compiler.registry.natives[id.0 as usize];
-        match native.intrinsic {
-            Some(Intrinsic::Primitive(primitive)) => self.primitive(primitive, ty, operands),
-            Some(Intrinsic::Compose) => self.compose(ty, operands),
-            Some(Intrinsic::ListLength) => self.length(operands[0]),
-            Some(Intrinsic::ListPush) => {
-                self.push(operands[0].place, operands[1]);
-                self.nothing()
-            }
-            None => {
-                let Compiler { program, registry, shapes, .. } = *self.compiler;
-                let effect = registry.schema().functions[id.0 as usize].effect;
-                let given = if effect == Effect::Waits { Type::HIDDEN } else { ty };
-                let types: Vec<Type> = operands.iter().map(|operand| operand.ty).collect();
-                let site = registry.call_site(id, &program.types, shapes, generics, &types, given);
-                let result = self.thunk(Op::Thunk(Box::new(site)), given, operands);
-                if matches!(effect, Effect::RunsScripts | Effect::RunsFrames) {
-                    self.last_call = self.routine.code.len();
-                }
-                if effect == Effect::RunsFrames {
-                    self.await_frames();
-                }
-                if effect == Effect::Waits { self.await_task(result.fixed(), ty) } else { result }
-            }
+        let intrinsic = self.compiler.registry.natives[id.0 as usize].intrinsic;
+        intrinsic
+            .and_then(|intrinsic| self.intrinsic(intrinsic, id, ty, operands))
+            .unwrap_or_else(|| self.registered(id, generics, ty, operands))
+    }
+
+    pub(super) fn registered(
+        &mut self,
+        id: NativeId,
+        generics: [Type; Generic::COUNT],
+        ty: Type,
+        operands: &[Value],
+    ) -> Value {
+        let Compiler { program, registry, shapes, .. } = *self.compiler;
+        let effect = registry.schema().functions[id.0 as usize].effect;
+        let given = if effect == Effect::Waits { Type::HIDDEN } else { ty };
+        let types: Vec<Type> = operands.iter().map(|operand| operand.ty).collect();
+        let site = registry.call_site(id, &program.types, shapes, generics, &types, given);
+        let result = self.thunk(Op::Thunk(Box::new(site)), given, operands);
+        if matches!(effect, Effect::RunsScripts | Effect::RunsFrames) {
+            self.last_call = self.routine.code.len();
         }
+        if effect == Effect::RunsFrames {
+            self.await_frames();
+        }
+        if effect == Effect::Waits { self.await_task(result.fixed(), ty) } else { result }
     }
 
     /// Suspends if the frames were left for the host to run.
@@ -451,7 +462,7 @@ impl Builder<'_, '_> {
         let entity = self.new_entity(parent.first().map(|(_, value)| *value)).fixed();
         for (property, value) in others {
             let root = Root::Member(Member { kind: MemberKind::Property(property, Some(entity)), ty: value.ty });
-            self.write(&Path { root, steps: Vec::new(), ty: value.ty }, value);
+            self.write(&Path { root, steps: Vec::new(), ty: value.ty, has_lookup: false }, value);
         }
         entity
     }

@@ -88,6 +88,16 @@ impl Builder<'_, '_> {
             Greater => self.branch_if_less(right, left, false, sense, label),
             LessOrEqual => self.branch_if_less(left, right, true, sense, label),
             GreaterOrEqual => self.branch_if_less(right, left, true, sense, label),
+            _ if let TypeKind::Map(key, _) = self.kind(right.ty)
+                && self.size(key) == 1 =>
+            {
+                let value = self.find_in_map(right, left, Access::Try);
+                self.branch_if(self.is_found(value), sense, label);
+            }
+            _ if matches!(self.kind(right.ty), TypeKind::Map(..)) => {
+                let never = self.truth(false);
+                self.branch_if(never, sense, label);
+            }
             _ => {
                 let found = self.helper(Helper::of(helpers::contains, right.ty), Type::BOOL, &[right, left]);
                 self.branch_if(found, sense, label);

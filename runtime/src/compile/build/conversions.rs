@@ -42,6 +42,13 @@ impl Builder<'_, '_> {
             }
             Step::Show => self.join_text(&[(String::new(), value, None)], ""),
             Step::ToAny => self.helper(Helper::of(helpers::to_any, value.ty), to, &[value]),
+            Step::Unwrap if self.compiler.program.types.inside_optional(value.ty) == Some(to) => {
+                let (fine, value) = (self.label(), value.fixed());
+                self.branch_if(value, true, fine);
+                self.helper(self.fallible(helpers::fail_conversion, value.ty, to), Type::NOTHING, &[value]);
+                self.bind(fine);
+                self.unwrap(value)
+            }
             Step::Unwrap | Step::Parse | Step::IntToEnum | Step::FromAny | Step::FindMachine => {
                 self.helper(self.fallible(helpers::convert, value.ty, to), to, &[value])
             }
@@ -91,7 +98,9 @@ impl Builder<'_, '_> {
 
     fn wrap(&mut self, value: Value, optional: Type) -> Value {
         if let ShapeKind::Boxed(_) = self.shape(optional).kind {
-            return self.helper(Helper::of(helpers::to_box, value.ty), optional, &[value]);
+            let boxed = self.helper(Helper { number: 1, ..Helper::of(helpers::new_list, value.ty) }, optional, &[]);
+            self.push(boxed.place, value);
+            return boxed;
         }
         let tag = self.truth(true);
         self.compose(optional, &[tag, value])
@@ -100,6 +109,10 @@ impl Builder<'_, '_> {
     /// The value inside an optional, after jumping to `absent` if there is none.
     pub(super) fn unwrap_or_jump(&mut self, optional: Value, absent: Label) -> Value {
         self.branch_if(optional, false, absent);
+        self.unwrap(optional)
+    }
+
+    fn unwrap(&mut self, optional: Value) -> Value {
         let inner = self.compiler.program.types.without_optional(optional.ty);
         match self.shape(optional.ty).kind {
             ShapeKind::Boxed(_) => {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::*;
-use crate::registry::{CallSite, Shortcut, Thunk};
+use crate::registry::{CallSite, Thunk};
 use crate::value::{ShapeRef, Slot};
 
 /// Where an expression's result is. Naming a variable makes no code: the value is the variable's own place.
@@ -54,12 +54,11 @@ pub(super) struct Helper {
     pub shapes: [Type; 2],
     pub number: u64,
     pub closure: Option<std::sync::Arc<dyn std::any::Any + Send + Sync>>,
-    pub shortcut: Shortcut,
 }
 
 impl Helper {
     pub fn new(thunk: Thunk) -> Helper {
-        Helper { thunk, shapes: [Type::NOTHING; 2], number: 0, closure: None, shortcut: Shortcut::None }
+        Helper { thunk, shapes: [Type::NOTHING; 2], number: 0, closure: None }
     }
 
     pub fn of(thunk: Thunk, ty: Type) -> Helper {
@@ -97,7 +96,7 @@ impl Builder<'_, '_> {
 
     /// A local that owns nothing. What it borrows from or points into, if that is a local, is kept alive with it.
     pub(super) fn raw_local(&mut self, size: u32, into: Option<Place>) -> LocalId {
-        let owner = into.and_then(Place::base).map(|base| self.routine.locals[base.index()].owner.unwrap_or(base));
+        let owner = into.and_then(|place| self.routine.owner_of(place));
         let (position, origin) = (Position::Anywhere, Origin::Temporary);
         self.routine.locals.push(Local { size, floats: 0, counted: None, owner, position, ty: None, origin });
         self.births.push(self.routine.code.len());
@@ -105,8 +104,7 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn label(&mut self) -> Label {
-        self.routine.label_count += 1;
-        Label(self.routine.label_count - 1)
+        self.routine.new_label()
     }
 
     pub(super) fn bind(&mut self, label: Label) {
@@ -152,6 +150,11 @@ impl Builder<'_, '_> {
         let pointer = self.raw_local(1, into);
         self.define(pointer, op, operands);
         Place { space: Space::Pointer(pointer), offset: 0 }
+    }
+
+    /// Whether a lookup has found anything.
+    pub(super) fn is_found(&self, place: Place) -> Value {
+        Value { place: Place::local(place.base().expect("a lookup gives a pointer")), ty: Type::INT, hold: Hold::Fixed }
     }
 
     pub(super) fn constant(&mut self, ty: Type, slots: &[Slot]) -> Value {
@@ -244,12 +247,7 @@ impl Builder<'_, '_> {
     fn redirect(&mut self, value: Value, out: Place, defines: bool) -> bool {
         let is_counted = self.shape(value.ty).is_counted();
         let Some(last) = self.routine.code.last_mut().filter(|_| value.hold == Hold::Fresh) else { return false };
-        let reaches_out = match last.op {
-            Op::Copy(_) => true,
-            Op::Primitive(_) | Op::ListLength | Op::ListGet(_) | Op::Thunk(_) | Op::Clone(_) => !out.is_indirect(),
-            Op::Call(_) => matches!(out.space, Space::Local(_)),
-            _ => false,
-        };
+        let reaches_out = last.op.can_write_to(out);
         // The old value of a counted local must be released first, so the instruction can't still be reading it.
         let reads_out = || last.used(&self.routine.locals).any(|local| Some(local) == out.base());
         if !reaches_out || !last.defines || last.out != Some(value.place) || (is_counted && (!defines || reads_out())) {
@@ -304,20 +302,20 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn primitive(&mut self, primitive: Primitive, ty: Type, operands: &[Value]) -> Value {
-        let known: Option<SmallVec<[&[Slot]; 2]>> = operands.iter().map(|&operand| self.known(operand)).collect();
+        let known: Option<SmallVec<[&[Slot]; 3]>> = operands.iter().map(|&operand| self.known(operand)).collect();
         if let Some(result) = known.and_then(|known| primitive.fold(&known)) {
             return self.constant(ty, &result[..self.shape(ty).size]);
         }
-        let places: SmallVec<[Place; 2]> = operands.iter().map(|&operand| self.operand(operand)).collect();
+        let places: SmallVec<[Place; 3]> = operands.iter().map(|&operand| self.operand(operand)).collect();
         self.compute(ty, Op::Primitive(primitive), &places)
     }
 
     pub(super) fn helper_op(&self, helper: Helper, result: Type) -> Op {
-        let Helper { thunk, shapes: [first, second], number, closure, shortcut } = helper;
+        let Helper { thunk, shapes: [first, second], number, closure } = helper;
         let shapes = [first, second, Type::NOTHING].map(|ty| self.shape(ty));
-        let (result, reach) = (self.shape(result), crate::compile::independence::reach_of(thunk));
+        let (result, (reach, changes)) = (self.shape(result), helpers::traits_of(thunk));
         let bare = CallSite::bare(thunk, self.compiler.shapes);
-        Op::Thunk(Box::new(CallSite { closure, shapes, result, number, shortcut, reach, ..bare }))
+        Op::Thunk(Box::new(CallSite { closure, shapes, result, number, changes, reach, ..bare }))
     }
 
     pub(super) fn helper(&mut self, helper: Helper, result: Type, operands: &[Value]) -> Value {

@@ -87,7 +87,11 @@ impl Builder<'_, '_> {
                 self.about_host(helpers::has_component, host)
             }
             TypeKind::Host(host) | TypeKind::Weak(host) => self.about_host(helpers::is_object, host),
-            _ => Helper { shortcut: crate::registry::Shortcut::IsAlive, ..Helper::new(helpers::is_alive) },
+            _ => {
+                let machine = if let TypeKind::Machine(machine) = self.kind(value.ty) { Some(machine.0) } else { None };
+                let found = self.find(value, machine, Access::Try);
+                return self.truth_of(|builder, no| builder.branch_if(builder.is_found(found), false, no));
+            }
         };
         self.helper(helper, Type::BOOL, &[value])
     }

@@ -135,12 +135,15 @@ impl Builder<'_, '_> {
             return;
         }
         let state = self.loop_state(node);
-        let position = Value::fresh(state.position, Type::INT).fixed();
+        let (position, pauses) = (Value::fresh(state.position, Type::INT).fixed(), self.pauses());
         match self.kind(state.collection.ty) {
             TypeKind::List(ty) => {
                 let element = self.load(Reading::Element { list: state.collection, index: position, offset: 0, ty });
                 let load = self.routine.code.last_mut().filter(|last| last.out == Some(element.place));
-                load.expect("the element has just been loaded").out = Some(Place::local(state.element));
+                let load = load.expect("the element has just been loaded");
+                // A damaged snapshot could give a waiting loop any position.
+                load.proven = Proven { exists: !pauses, is_inside: !pauses, is_unshared: false };
+                load.out = Some(Place::local(state.element));
             }
             TypeKind::Map(_, value) => {
                 let entry = Place { space: Space::Pointer(state.limit), offset: 0 };

@@ -107,17 +107,32 @@ impl Builder<'_, '_> {
         machine
     }
 
+    /// A handle's entity, or one of its machines.
+    pub(super) fn find(&mut self, handle: Value, machine: Option<u32>, access: Access) -> Place {
+        let handle = self.operand(handle.part(0, Type::ENTITY));
+        self.point(Op::Find(machine, access), &[handle], None)
+    }
+
     fn instance(&mut self, handle: Value) -> Place {
-        let helper = Helper::numbered(helpers::instance, self.machine_of(handle.ty).0);
-        self.helper_pointer(Helper { shortcut: crate::registry::Shortcut::Instance, ..helper }, &[handle], false)
+        self.find(handle, Some(self.machine_of(handle.ty).0), Access::Read)
+    }
+
+    /// A machine that sleeps on a condition of its own variables has to test it again.
+    fn wake(&mut self, handle: Value) {
+        if self.compiler.charts[self.machine_of(handle.ty).index()].wakes_on_write {
+            let instance = Value { place: self.instance(handle), ..handle };
+            self.helper(Helper::new(helpers::wake), Type::NOTHING, &[instance]);
+        }
     }
 
     /// Compiles code that runs as the machine behind `handle`. What it uses must not be in the running machine.
     pub(super) fn run_as(&mut self, handle: Value, compile: impl FnOnce(&mut Self, Unit) -> Value) -> Value {
         let chart = self.machine_of(handle.ty).0;
-        let callee = self.helper(Helper::numbered(helpers::visit, chart), Type::INT, &[handle]).place;
+        let callee = self.instance(handle);
+        self.wake(handle);
         let caller = Place::local(self.address(Place { space: Space::Machine, offset: 0 }));
-        self.emit(Op::Become, &[callee]);
+        self.emit(Op::Become, &[self.is_found(callee).place]);
+        self.helper(Helper::new(helpers::set_clocks), Type::NOTHING, &[]);
         let result = compile(self, Unit { chart, root: ROOT });
         let result = self.protect(result, Effects { locals: false, shared: true });
         self.emit(Op::Become, &[caller]);
@@ -203,13 +218,7 @@ impl Builder<'_, '_> {
             let handle = handle.unwrap_or(self.own_handle(Type::ENTITY));
             return self.helper(Helper::numbered(helpers::get_transform, part), ty, &[handle]);
         }
-        let entity = match handle {
-            Some(handle) => {
-                let handle = self.operand(handle);
-                self.point(Op::EntityAddress, &[handle], None).space
-            }
-            None => Space::Entity,
-        };
+        let entity = handle.map_or(Space::Entity, |handle| self.find(handle, None, Access::Read).space);
         let bytes = match property {
             Property::Name => offset_of!(Entity, name),
             Property::Position => offset_of!(Entity, position),
@@ -254,11 +263,8 @@ impl Builder<'_, '_> {
 
     /// Tells the world of a member that has been written in place.
     pub(super) fn note_change(&mut self, member: Member) {
-        if let MemberKind::HandleVariable(_, handle) = member.kind
-            && let chart = self.machine_of(handle.ty).0
-            && self.compiler.charts[chart as usize].wakes_on_write
-        {
-            self.helper(Helper::numbered(helpers::wake, chart), Type::NOTHING, &[handle]);
+        if let MemberKind::HandleVariable(_, handle) = member.kind {
+            self.wake(handle);
         }
         let MemberKind::Property(property, handle) = member.kind else { return };
         let thunk = match property {

@@ -8,6 +8,7 @@ mod emit;
 mod expressions;
 mod flow;
 mod host;
+mod intrinsics;
 mod loops;
 mod machine;
 mod operators;
@@ -41,6 +42,8 @@ struct Builder<'c, 'p> {
     /// How long the code was after the last instruction that may overwrite outgoing arguments.
     last_call: usize,
     active: Activation<'p>,
+    /// The function that this routine is.
+    function: Option<BodyId>,
     /// In a machine's own code: its chart, and the state that is being run.
     chart: u32,
     state: StateIndex,
@@ -85,6 +88,8 @@ pub(super) fn routine(compiler: &mut Compiler, entry: Entry) -> Routine {
         Entry::Function(body, _) => {
             builder.returns(builder.compiler.program[body].result);
             let (parameters, _) = builder.parameters(body);
+            builder.routine.is_pure = !builder.compiler.facts.of_running(body).shared
+                && parameters.iter().all(|parameter| !parameter.place.is_indirect());
             builder.bind_parameters(&parameters);
         }
         Entry::Piece(chart, piece) => {
@@ -159,7 +164,8 @@ impl<'p> Activation<'p> {
 impl<'c, 'p> Builder<'c, 'p> {
     fn new(compiler: &'c mut Compiler<'p>, body: Option<BodyId>, unit: Option<Unit>, ending: Ending) -> Self {
         let active = Activation::new(compiler, body, unit, ending);
-        Builder { compiler, routine: Routine::default(), births: Vec::new(), last_call: 0, active, chart: 0, state: 0 }
+        let (routine, function) = (Routine::default(), body.filter(|_| matches!(ending, Ending::Return)));
+        Builder { compiler, routine, births: Vec::new(), last_call: 0, active, function, chart: 0, state: 0 }
     }
 
     /// Makes it a routine that others call.

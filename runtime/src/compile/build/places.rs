@@ -23,6 +23,8 @@ pub(super) struct Path {
     pub root: Root,
     pub steps: Vec<PathStep>,
     pub ty: Type,
+    /// Whether a step is into a map.
+    pub has_lookup: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -68,11 +70,15 @@ impl Builder<'_, '_> {
             TypeKind::List(_) => Reading::Element { list: collection, index, offset: 0, ty },
             TypeKind::String => Reading::Value(self.helper(Helper::new(helpers::character), ty, &[collection, index])),
             _ => {
-                let place =
-                    self.helper_pointer(Helper::of(helpers::map_value, collection.ty), &[collection, index], true);
+                let place = self.find_in_map(collection, index, Access::Read);
                 Reading::Value(Value { place, ty, ..collection.fixed() })
             }
         }
+    }
+
+    pub(super) fn find_in_map(&mut self, map: Value, key: Value, access: Access) -> Place {
+        let operands = [self.in_place(map.place), self.operand(key)];
+        self.point(Op::MapFind(self.shape(map.ty), access), &operands, Some(map.place))
     }
 
     fn stride(&self, list: Type) -> u32 {
@@ -85,9 +91,10 @@ impl Builder<'_, '_> {
             Reading::Value(value) => return value,
             Reading::Element { list, index, offset, ty } => (list, index, offset, ty),
         };
-        let op = Op::ListGet(Element { stride: self.stride(list.ty), offset, size: self.size(ty) });
+        let is_counted = self.shape(ty).is_counted();
+        let op = Op::ListGet(Element { stride: self.stride(list.ty), offset, size: self.size(ty), is_counted });
         let operands = [self.in_place(list.place), self.operand(index)];
-        if !self.shape(ty).is_counted() {
+        if !is_counted {
             return self.compute(ty, op, &operands);
         }
         let borrowed = self.borrowed_local(ty, Some(list.place));
@@ -112,7 +119,7 @@ impl Builder<'_, '_> {
             let member = self.at(output.node, None, |builder| builder.member(output.node, effects, absent));
             (Root::Member(member), member.ty)
         };
-        let mut path = Path { root, steps: Vec::new(), ty };
+        let mut path = Path { root, steps: Vec::new(), ty, has_lookup: false };
         for step in nodes.into_iter().rev() {
             self.pass_optional(&mut path, step, absent);
             let typed = body.typed.node(step);
@@ -121,6 +128,7 @@ impl Builder<'_, '_> {
                 (&Meaning::Field(index), _) => path.steps.push(PathStep::Field(index)),
                 (_, NodeKind::Index) => {
                     let index = self.input(step, 1);
+                    path.has_lookup |= matches!(self.kind(path.ty), TypeKind::Map(..));
                     path.steps.push(PathStep::Element(self.protect(index, effects).fixed(), ty));
                 }
                 _ => continue,
@@ -187,7 +195,7 @@ impl Builder<'_, '_> {
 
     fn element_address(&mut self, collection: Value, index: Value) -> Place {
         if let TypeKind::Map(..) = self.kind(collection.ty) {
-            return self.helper_pointer(Helper::of(helpers::map_value_mut, collection.ty), &[collection, index], true);
+            return self.find_in_map(collection, index, Access::Write);
         }
         let operands = [self.in_place(collection.place), self.operand(index)];
         self.point(Op::ListAddress { stride: self.stride(collection.ty) }, &operands, Some(collection.place))
@@ -220,7 +228,7 @@ impl Builder<'_, '_> {
             Root::Local(_) => return change(self, path),
         };
         let copy = Value { hold: Hold::Local, ..self.read_member(member) };
-        let result = change(self, &Path { root: Root::Local(copy), steps: path.steps.clone(), ty: path.ty });
+        let result = change(self, &Path { root: Root::Local(copy), steps: path.steps.clone(), ..*path });
         self.set_guarded_member(member, copy);
         result
     }
@@ -246,7 +254,7 @@ impl Builder<'_, '_> {
         }
         let place = match self.kind(collection.ty) {
             TypeKind::List(_) if !is_counted => {
-                let element = Element { stride: self.size(element), offset, size: self.size(value.ty) };
+                let element = Element { stride: self.size(element), offset, size: self.size(value.ty), is_counted };
                 let operands = [self.in_place(collection.place), self.operand(index), value.place];
                 self.emit(Op::ListSet(element), &operands);
                 return;

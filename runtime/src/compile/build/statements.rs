@@ -5,7 +5,7 @@ use versa_lang::script::{BinaryOp, History};
 
 use super::emit::Helper;
 use super::flow::Flow;
-use super::places::{PathStep, Reading, Root};
+use super::places::{Reading, Root};
 use super::schedule::Leaving;
 use super::*;
 
@@ -91,7 +91,6 @@ impl Builder<'_, '_> {
         let effects = self.input_effects(node, 1);
         let path = self.path(node, 0, effects, absent);
         let hold = if matches!(path.root, Root::Local(_)) { Hold::Local } else { Hold::Shared };
-        let in_map = |step: &PathStep| matches!(step, PathStep::Element(key, _) if key.ty != Type::INT);
         let is_joined = self.shape(path.ty).is_counted();
         match op {
             None => {
@@ -99,7 +98,7 @@ impl Builder<'_, '_> {
                 self.write(&path, value);
             }
             // The old value can't change meanwhile, so the path is walked once, and a string or list grows in place.
-            Some(op) if !hold.is_threatened_by(effects) && (is_joined || path.steps.iter().any(in_map)) => {
+            Some(op) if !hold.is_threatened_by(effects) && (is_joined || path.has_lookup) => {
                 let right = self.input(node, 1);
                 let right = self.protect(right, Effects { locals: true, shared: true });
                 self.change(&path, |builder, target| {

@@ -93,10 +93,9 @@ impl Compiler<'_> {
 
     fn find_messages(&mut self, chart: &mut Chart) {
         let messages = 0..self.program.messages.len() as u32;
-        let can_wait = chart.states.iter().any(|state| state.can_wait);
         chart.heard = (chart.states.iter().flat_map(|state| &state.on_message).map(|handler| handler.0))
             .chain(chart.transitions.iter().filter_map(|transition| transition.message))
-            .chain(messages.clone().filter(|&message| can_wait && self.facts.is_awaited(message)))
+            .chain(messages.clone().filter(|&message| chart.waits_until.is_some() && self.facts.is_awaited(message)))
             .collect();
         chart.heard.sort_unstable();
         chart.heard.dedup();
@@ -118,6 +117,8 @@ impl Compiler<'_> {
             chart.region_count += u32::from(outer == 0);
             chart[index].region = if outer == 0 { cursor.take(1) } else { chart[outer].region };
         }
+        chart.waits_until =
+            states.clone().any(|it| self.needs[source(chart, it).index()].waits).then(|| cursor.take(1));
         // A behaviour's history slots stand together, so that each entry can clear them at once.
         let mut by_unit: Vec<StateIndex> = states.clone().collect();
         by_unit.sort_by_key(|&index| chart[index].unit);

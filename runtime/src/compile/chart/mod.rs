@@ -57,6 +57,9 @@ pub(crate) struct Chart {
     pub has_agenda: bool,
     /// Whether it sleeps on a condition of its own variables, so that a change from outside has to wake it.
     pub wakes_on_write: bool,
+    /// If any of its handlers can wait: the slot of a time before which none has to be resumed.
+    pub waits_until: Option<Offset>,
+    pub needs: super::fetching::Fetched,
     pub routines: Routines,
     /// If its turns can be taken beside others'.
     pub independent: Option<super::independence::Independent>,
@@ -194,6 +197,12 @@ pub(crate) struct Transition {
 }
 
 impl Chart {
+    /// Whether it is that of the machine with this index.
+    #[inline(always)]
+    pub fn is(&self, machine: u32) -> bool {
+        self.machine.is_some_and(|id| id.0 == machine)
+    }
+
     /// Whether `inner` is `state` or somewhere inside it.
     #[inline]
     pub fn holds(&self, state: StateIndex, inner: StateIndex) -> bool {

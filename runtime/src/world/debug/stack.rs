@@ -225,7 +225,7 @@ impl Inspector<'_> {
         let mut frames: Vec<Frame> = first.into_iter().collect();
         while is_called {
             // SAFETY: the frame is a called routine's.
-            let (call, outer) = unsafe { program.code.caller(frame) };
+            let (call, outer) = unsafe { crate::interpreter::caller(frame) };
             let (site, routine) = program.code.origin(call);
             if probes.statement_at(site).is_none_or(|index| probes.statements[index].visits) {
                 let own = Footprint::find(&self.session.trail, outer);

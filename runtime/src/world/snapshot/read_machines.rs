@@ -15,7 +15,7 @@ use crate::compile::ir::RoutineId;
 use crate::reflect::{Float, Scratch};
 use crate::value::{Slot, heap};
 use crate::world::instance::{FAILED, FINISHED, WARNED};
-use crate::world::messages::Queue;
+use crate::world::queue::Queue;
 use crate::world::waits::Waiter;
 use crate::world::{Instance, Timeline, Wake};
 use crate::{Error, Fault};
@@ -98,7 +98,7 @@ impl<'s> Reading<'_, 's> {
         match target.own {
             Some((mut machine, _)) if own_messages.is_empty() => machine.inbox = inbox,
             Some((mut machine, _)) => (machine.inbox, machine.pending().own_messages) = (inbox, own_messages),
-            None => [inbox, own_messages].iter_mut().for_each(|queue| queue.clear(&self.program.message_shapes)),
+            None => [inbox, own_messages].iter_mut().for_each(|queue| queue.clear(&mut self.engine.letters)),
         }
         outcome?;
         for _ in 0..from.count()? {
@@ -229,7 +229,8 @@ impl<'s> Reading<'_, 's> {
                 continue;
             };
             if let Some(mut payload) = self.owned(from, saved.holds, self.program.message_shapes[message])? {
-                queue.push(message as u32, (self.engine.registers().frame as u32).wrapping_add(1), payload.slots())?;
+                let due = (self.engine.registers().frame as u32).wrapping_add(1);
+                queue.push(&mut self.engine.letters, message as u32, due, payload.slots())?;
                 payload.forget();
             }
         }

@@ -11,7 +11,7 @@ use crate::scene::Transform;
 use crate::value::Slot;
 use crate::world::entities::EntityRef;
 use crate::world::instance::{FAILED, RESCALED, WARNED};
-use crate::world::messages::Queue;
+use crate::world::queue::Queue;
 use crate::world::waits::Waiter;
 use crate::world::{Handle, Instance, Timeline, Wake};
 use crate::{Fault, Program};
@@ -111,7 +111,7 @@ impl<'w> Writing<'_, 'w> {
                 position: position.to_array().map(Float),
                 rotation: unless_usual(rotation.into(), usual.rotation.into()),
                 scale: unless_usual(scale.into(), usual.scale.into()),
-                key: entity.key.filter(|_| has_keys),
+                key: self.engine.entities.key(*entity).filter(|_| has_keys),
             });
         }
         Ok(())
@@ -119,8 +119,10 @@ impl<'w> Writing<'_, 'w> {
 
     fn components(&mut self, entities: &[EntityRef]) -> Result<(), Fault> {
         let (storage, types, mut count) = (self.engine.storage(), &self.catalogue.components, 0_usize);
+        let stored: Vec<_> =
+            entities.iter().filter_map(|&it| Some((it.handle, self.engine.entities.key(it)?))).collect();
         let written = self.aside(|writing| {
-            for (entity, key) in entities.iter().filter_map(|entity| Some((entity.handle, entity.key?))) {
+            for (entity, key) in stored {
                 for (index, (ty, shape)) in types.iter().enumerate() {
                     let outcome = storage.with_scene(|scene| {
                         let Some(fields) = scene.component(key, ty).and_then(ty.fields) else { return Ok(()) };
@@ -212,8 +214,8 @@ impl<'w> Writing<'_, 'w> {
     #[inline]
     fn messages(&mut self, queue: &Queue) -> Result<(), Fault> {
         let shapes = &self.program.message_shapes;
-        self.out.put(&queue.iter(shapes).count());
-        queue.iter(shapes).try_for_each(|(message, payload)| {
+        self.out.put(&queue.iter().count());
+        queue.iter().try_for_each(|(message, payload)| {
             self.out.put(&message);
             // SAFETY: the payload is that message's.
             unsafe { self.value(payload, &shapes[message as usize]) }

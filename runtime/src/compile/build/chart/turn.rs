@@ -74,6 +74,7 @@ impl Builder<'_, '_> {
                     (self.label(), self.label(), self.label(), [self.int(0), self.float(f64::NAN)]);
                 self.store(horizon().place, never);
                 self.bind(again);
+                self.branch_if(header(Header::INBOX, Type::INT), false, end);
                 self.store(steps().place, zero);
                 self.deliver_next(helpers::next_message, settle, end);
                 self.bind(settle);
@@ -256,10 +257,11 @@ impl Builder<'_, '_> {
 
     /// Its waiting handlers resume, then its timed blocks run, then `on update`.
     pub(super) fn update(&mut self, index: StateIndex) {
-        if self.state(index).can_wait {
-            self.if_pending(|it| {
-                _ = it.running_helper(Helper::numbered(helpers::resume_due, index), Type::NOTHING, &[])
-            });
+        if let Some(first) = self.own_chart().waits_until.filter(|_| self.state(index).can_wait) {
+            let (later, soon) = (self.label(), self.soon());
+            self.test(Test::AtMostFloat, slot(first, Type::FLOAT), soon, false, later);
+            self.running_helper(Helper::numbered(helpers::resume_due, index), Type::NOTHING, &[]);
+            self.bind(later);
         }
         if !self.state(index).timed.is_empty() {
             self.run_timed(index);
@@ -267,10 +269,15 @@ impl Builder<'_, '_> {
         self.run_all(index, self.state(index).on_update.clone());
     }
 
+    /// The times up to this count as reached.
+    fn soon(&mut self) -> Value {
+        let tolerance = self.float(TOLERANCE);
+        self.primitive(Primitive::AddFloat, Type::FLOAT, &[now(), tolerance]).fixed()
+    }
+
     fn run_timed(&mut self, index: StateIndex) {
         let (blocks, due, under_way) = (self.state(index).timed.clone(), self.label(), self.label());
-        let (tolerance, whole) = (self.float(TOLERANCE), self.float(1.0));
-        let soon = self.primitive(Primitive::AddFloat, Type::FLOAT, &[now(), tolerance]).fixed();
+        let (soon, whole) = (self.soon(), self.float(1.0));
         for (position, block) in (1..).zip(&blocks) {
             let is_last = position == blocks.len();
             self.test(

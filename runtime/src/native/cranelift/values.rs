@@ -4,7 +4,6 @@ use std::mem::offset_of;
 
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::immediates::Ieee64;
 use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{AliasRegionData, Function, InstBuilder, MemFlagsData, Type, Value};
 use cranelift_frontend::Variable;
@@ -27,6 +26,7 @@ pub(super) struct Regions {
     pub headers: MemFlagsData,
     /// The engine's own registers.
     pub registers: MemFlagsData,
+    pub constants: MemFlagsData,
     /// What never changes while the code runs.
     pub fixed: MemFlagsData,
 }
@@ -39,7 +39,13 @@ impl Regions {
             MemFlagsData::trusted().with_alias_region(Some(region))
         };
         let fixed = MemFlagsData::trusted().with_readonly().with_can_move();
-        Regions { values: region(0, "values"), headers: region(1, "headers"), registers: region(2, "registers"), fixed }
+        Regions {
+            values: region(0, "values"),
+            headers: region(1, "headers"),
+            registers: region(2, "registers"),
+            constants: region(3, "constants"),
+            fixed,
+        }
     }
 }
 
@@ -107,7 +113,12 @@ impl Translator<'_> {
             return self.cast(value, ty);
         }
         match self.known(place) {
-            Some(bits) if ty == F64 => self.builder.ins().f64const(Ieee64::with_bits(bits)),
+            // Cranelift would make any other float anew from an integer at each use, which is slower than loading it.
+            Some(0) if ty == F64 => self.builder.ins().f64const(0.0),
+            Some(_) if ty == F64 => {
+                let (base, offset) = self.locate(place);
+                self.builder.ins().load(ty, self.regions.constants, base, offset)
+            }
             Some(bits) => self.int(bits as i64),
             None => {
                 let (base, offset) = self.locate(place);

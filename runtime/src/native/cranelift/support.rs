@@ -3,7 +3,7 @@
 use crate::Fault;
 use crate::compile::primitives::Primitive;
 use crate::interpreter::{Exit, Registers};
-use crate::value::{Shape, Slot, list};
+use crate::value::{Shape, Slot, list, map};
 use crate::world::dead_handle;
 
 /// Why a native frame is being left. A primitive's failure is `Primitive` plus its number.
@@ -20,14 +20,24 @@ pub(super) enum Cause {
     /// With the index and the length.
     Index,
     DeadHandle,
+    /// With the key and the map's shape.
+    MissingKey,
     Primitive,
 }
 
 /// Takes down a native frame that has stopped at an instruction of the interpreter's, whose index is in the high half
 /// of `what`. It looks to the engine as if the routine had stopped at its gate, and owned nothing.
 pub(super) unsafe extern "C" fn stop(registers: *mut Registers, frame: *mut Slot, what: u64, a: Slot, b: Slot) -> Exit {
-    const CAUSES: [Cause; 7] =
-        [Cause::Raised, Cause::Callee, Cause::Suspended, Cause::Budget, Cause::Depth, Cause::Index, Cause::DeadHandle];
+    const CAUSES: [Cause; 8] = [
+        Cause::Raised,
+        Cause::Callee,
+        Cause::Suspended,
+        Cause::Budget,
+        Cause::Depth,
+        Cause::Index,
+        Cause::DeadHandle,
+        Cause::MissingKey,
+    ];
     // SAFETY: native code passes its own registers and frame. One with no frame owns nothing.
     unsafe {
         let (registers, cause) =
@@ -45,7 +55,10 @@ pub(super) unsafe extern "C" fn stop(registers: *mut Registers, frame: *mut Slot
             Cause::Depth => Some(Fault::too_deep()),
             Cause::Index => Some(Fault::index(a as i64, b as usize)),
             Cause::DeadHandle => Some(dead_handle()),
-            Cause::Primitive => Primitive::ALL[what as u32 as usize - Cause::Primitive as usize].run([&a, &b]).err(),
+            Cause::MissingKey => Some(map::missing_key(&*(b as *const Shape), a)),
+            Cause::Primitive => {
+                Primitive::ALL[what as u32 as usize - Cause::Primitive as usize].run([&a, &b, &b]).err()
+            }
         };
         let (site, routine) = code.origin(instruction);
         code.release_owned(instruction, frame, matches!(cause, Cause::Callee));
@@ -60,7 +73,7 @@ pub(super) unsafe extern "C" fn primitive(registers: *mut Registers, which: u64,
     // SAFETY: the operands are the primitive's, and the registers outlive the run.
     unsafe {
         Primitive::ALL[which as usize]
-            .run([&a, &b])
+            .run([&a, &b, &b])
             .map_err(|fault| (*registers).fault = Some(fault))
             .map_or(0, |out| out[0])
     }
@@ -88,4 +101,13 @@ pub(super) unsafe extern "C" fn make_room(
 ) -> Result<(), Fault> {
     // SAFETY: the place holds a list of these elements.
     unsafe { list::prepare(place, element, 1, &mut (*registers).fuel).map(drop) }
+}
+
+pub(super) unsafe extern "C" fn unshare_map(
+    registers: *mut Registers,
+    place: *mut Slot,
+    shape: &Shape,
+) -> Result<(), Fault> {
+    // SAFETY: the place holds a map of that shape.
+    unsafe { map::prepare_as(place, shape, &mut (*registers).fuel).map(drop) }
 }

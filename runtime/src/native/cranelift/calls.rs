@@ -11,16 +11,15 @@ use super::plan::{Plan, STOPPED};
 use super::support::Cause;
 use super::translate::Translator;
 use super::values::SLOT;
-use crate::compile::ir::{Instruction, Op, Place, RoutineId, Space};
+use crate::compile::ir::{Instruction, Place, RoutineId, Space};
 use crate::interpreter::{Exit, Registers};
-use crate::registry::{CallSite, Shortcut};
-use crate::world::{Entity, Header};
+use crate::registry::CallSite;
 
 const FUEL: usize = offset_of!(Registers, fuel);
 const CALLS_LEFT: usize = offset_of!(Registers, calls_left);
 
 impl<'a> Translator<'a> {
-    /// Takes an [`Entry`](super::Entry)'s parameters, and gives the gate's number.
+    /// Takes an [`Entry`](crate::native::Entry)'s parameters, and gives the gate's number.
     fn enter_from_rust(&mut self, parameters: &[Value]) -> Value {
         let &[gate, frame, machine, registers] = parameters else { unreachable!("an entry has four parameters") };
         (self.frame, self.outer_pinned) = (frame, self.registers());
@@ -263,51 +262,7 @@ impl<'a> Translator<'a> {
         self.address(place)
     }
 
-    pub fn thunk(&mut self, instruction: &Instruction) {
-        let Op::Thunk(site) = &instruction.op else { return };
-        let (slow, end) = (self.builder.create_block(), self.builder.create_block());
-        if self.shortcut(site, instruction, [slow, end]) {
-            self.builder.set_cold_block(slow);
-        }
-        self.go_on_in(slow);
-        self.builder.seal_block(slow);
-        if site.shortcut != Shortcut::IsAlive {
-            self.call_thunk(site, instruction);
-        } else {
-            let no = self.int(0);
-            self.give(instruction.out, &[no]);
-        }
-        self.go_on_in(end);
-        self.builder.seal_block(end);
-    }
-
-    /// Does the usual case of a helper with no call, and tells whether it has one.
-    fn shortcut(
-        &mut self,
-        site: &CallSite,
-        instruction: &Instruction,
-        [slow, end]: [cranelift_codegen::ir::Block; 2],
-    ) -> bool {
-        if site.shortcut == Shortcut::None {
-            return false;
-        }
-        let handle = self.read(instruction.operands[0], I64);
-        let entity = self.find_entity(handle, slow);
-        let mut result = self.int(1);
-        if site.shortcut == Shortcut::Instance {
-            result = self.builder.ins().load(I64, self.regions.headers, entity, Entity::MACHINES as i32);
-            self.go_on_if(result, true, slow);
-            let chart = self.builder.ins().load(I64, self.regions.headers, result, Header::CHART as i32);
-            let wanted = std::ptr::from_ref(&self.program.compiled.charts[site.number as usize]) as i64;
-            let is_it = self.builder.ins().icmp_imm_s(IntCC::Equal, chart, wanted);
-            self.go_on_if(is_it, true, slow);
-        }
-        self.give(instruction.out, &[result]);
-        self.jump(end);
-        true
-    }
-
-    fn call_thunk(&mut self, site: &CallSite, instruction: &Instruction) {
+    pub fn thunk(&mut self, site: &CallSite, instruction: &Instruction) {
         let placed = self.int(self.program.code.call_site(self.at as usize) as i64);
         let mut addresses: Vec<Value> = instruction.operands.iter().map(|&place| self.operand_address(place)).collect();
         addresses.resize(3, self.frame);
@@ -319,8 +274,7 @@ impl<'a> Translator<'a> {
             self.set_register(CALLS_LEFT, self.calls_left);
         }
         self.call_fallible(site.thunk as *const (), &[&[placed, registers, out_address], &addresses[..3]].concat());
-        // A helper may change its first two operands in place.
-        for place in instruction.operands.iter().take(2) {
+        for place in instruction.changed_in_place() {
             if let Space::Local(local) = place.space {
                 self.reload_whole(local);
             }

@@ -1,51 +1,39 @@
 //! The primitives, in the processor's own instructions. Each gives the bits that its function in `primitives` does,
 //! and leaves whatever is rare or fails to that function.
 
+use std::cell::RefCell;
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
-use smallvec::{SmallVec, smallvec};
 
+use super::reals::Emitted;
 use super::support::{self, Cause};
 use super::translate::Translator;
 use crate::compile::ir::Place;
 use crate::compile::primitives::Primitive::{self, *};
 use crate::interpreter::Registers;
 
-type Slots = SmallVec<[Value; 3]>;
-
 impl Translator<'_> {
-    pub fn primitive(&mut self, primitive: Primitive, places: &[Place]) -> Slots {
-        let (ty, sizes) = (if primitive.takes_floats() { F64 } else { I64 }, primitive.operand_sizes());
-        let mut read =
-            |at: usize| (0..sizes[at] as u32).map(|slot| self.read(places[at].plus(slot), ty)).collect::<Slots>();
-        let (a, b) = (read(0), read(places.len() - 1));
-        match primitive {
-            AddVec3 | SubtractVec3 | MultiplyVec3 | ScaleVec3 | ShrinkVec3 => {
-                let each = [AddFloat, SubtractFloat, MultiplyFloat, MultiplyFloat, DivideFloat]
-                    [primitive as usize - AddVec3 as usize];
-                (0..3).map(|at| self.on_floats(each, a[at], b[at % b.len()])).collect()
-            }
-            DotVec3 | LengthSquaredVec3 => smallvec![self.dot(&a, &b)],
-            LengthVec3 | DistanceVec3 => {
-                let difference = |at: usize| self.builder.ins().fsub(a[at], b[at]);
-                let vector = if primitive == DistanceVec3 { (0..3).map(difference).collect() } else { a.clone() };
-                let squared = self.dot(&vector, &vector);
-                smallvec![self.builder.ins().sqrt(squared)]
-            }
-            _ if ty == F64 => smallvec![self.on_floats(primitive, a[0], b[0])],
-            _ => {
-                smallvec![self.on_ints(primitive, a[0], b[0], self.known(places[places.len() - 1]).map(|it| it as i64))]
-            }
+    pub fn primitive(&mut self, primitive: Primitive, places: &[Place]) -> Vec<Value> {
+        let ty = if primitive.takes_floats() { F64 } else { I64 };
+        let read = |(place, &size): (&Place, &u32)| (0..size).map(|slot| self.read(place.plus(slot), ty)).collect();
+        let operands: Vec<Vec<Value>> = places.iter().zip(primitive.operand_sizes()).map(read).collect();
+        let builder = RefCell::new(&mut self.builder);
+        let reals = operands.iter().map(|slots| slots.iter().map(|&slot| Emitted(slot, &builder)).collect());
+        if let Some(result) = primitive.formula(&reals.collect::<Vec<_>>()) {
+            return result.iter().map(|real| real.0).collect();
         }
-    }
-
-    fn dot(&mut self, a: &[Value], b: &[Value]) -> Value {
-        let [x, y, z] = [0, 1, 2].map(|at| self.builder.ins().fmul(a[at], b[at]));
-        let sum = self.builder.ins().fadd(x, y);
-        self.builder.ins().fadd(sum, z)
+        let (a, b) = (operands[0][0], operands[places.len() - 1][0]);
+        vec![match primitive {
+            _ if ty == F64 => self.on_floats(primitive, a, b),
+            ClampInt => {
+                let raised = self.builder.ins().smax(a, operands[1][0]);
+                self.builder.ins().smin(raised, b)
+            }
+            _ => self.on_ints(primitive, a, b, self.known(places[places.len() - 1]).map(|it| it as i64)),
+        }]
     }
 
     fn fail_if(&mut self, condition: Value, primitive: Primitive, a: Value, b: Value) {
@@ -101,7 +89,7 @@ impl Translator<'_> {
         result
     }
 
-    /// Two operands that aren't negative need no rounding down, and Cranelift divides by a constant by multiplying.
+    /// Two operands that aren't negative need no rounding down.
     fn divide(&mut self, primitive: Primitive, a: Value, b: Value, known: Option<i64>) -> Value {
         let (result, slow, end) =
             (self.builder.declare_var(I64), self.builder.create_block(), self.builder.create_block());
@@ -112,7 +100,11 @@ impl Translator<'_> {
         }
         let is_negative = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, a, 0);
         self.go_on_if(is_negative, false, slow);
-        let quick = if primitive == DivideInt { self.builder.ins().udiv(a, b) } else { self.builder.ins().urem(a, b) };
+        let quick = match known {
+            Some(divisor @ 2..) => self.divide_by_constant(a, divisor as u64)[usize::from(primitive == RemainderInt)],
+            _ if primitive == DivideInt => self.builder.ins().udiv(a, b),
+            _ => self.builder.ins().urem(a, b),
+        };
         self.builder.def_var(result, quick);
         self.jump(end);
         self.go_on_in(slow);
@@ -121,6 +113,16 @@ impl Translator<'_> {
         self.go_on_in(end);
         [slow, end].into_iter().for_each(|block| self.builder.seal_block(block));
         self.builder.use_var(result)
+    }
+
+    /// The quotient and the remainder of a number below 2⁶³. That spare bit keeps the reciprocal exact in 64.
+    pub fn divide_by_constant(&mut self, a: Value, divisor: u64) -> [Value; 2] {
+        let bits = (divisor - 1).ilog2() + 1;
+        let reciprocal = self.int((1_u128 << (63 + bits)).div_ceil(divisor.into()) as i64);
+        let high = self.builder.ins().umulhi(a, reciprocal);
+        let quotient = self.builder.ins().ushr_imm_u(high, i64::from(bits - 1));
+        let whole = self.builder.ins().imul_imm_s(quotient, divisor as i64);
+        [quotient, self.builder.ins().isub(a, whole)]
     }
 
     fn on_floats(&mut self, primitive: Primitive, a: Value, b: Value) -> Value {

@@ -157,14 +157,14 @@ impl Translator<'_> {
                 self.jump(self.block(*label));
             }
             &Op::Branch(test, label) => {
-                let holds = self.test(test, operands[0], operands[1]);
-                self.branch(holds, label, instruction.cost);
+                self.branch(|it| it.test(test, operands[0], operands[1]), label, instruction.cost)
             }
             &Op::Step { inclusive, body } => {
                 let [old, limit] = [operands[0], operands[1]].map(|place| self.read(place, I64));
                 let new = self.builder.ins().iadd_imm_s(old, 1);
                 self.write(operands[0], new);
-                let goes_on = self.builder.ins().icmp(IntCC::SignedLessThan, if inclusive { old } else { new }, limit);
+                let counter = if inclusive { old } else { new };
+                let goes_on = |it: &mut Self| it.builder.ins().icmp(IntCC::SignedLessThan, counter, limit);
                 self.branch(goes_on, body, instruction.cost);
             }
             Op::Switch { first, labels } => {
@@ -188,17 +188,14 @@ impl Translator<'_> {
             Op::ListLength | Op::ListGet(_) | Op::ListSet(_) | Op::ListAddress { .. } | Op::ListPush(_) => {
                 self.list(instruction)
             }
-            Op::EntityAddress => {
-                let handle = self.read(operands[0], I64);
-                let entity = self.living_entity(handle);
-                self.give(out, &[entity]);
-            }
+            &Op::MapFind(shape, access) => self.find_in_map(instruction, shape.get(), access),
+            &Op::Find(machine, access) => self.find(instruction, machine, access),
             Op::Become => {
                 let machine = self.read(operands[0], I64);
                 self.builder.def_var(self.machine, machine);
                 self.set_register(offset_of!(Registers, machine), machine);
             }
-            Op::Thunk(_) => self.thunk(instruction),
+            Op::Thunk(site) => self.thunk(site, instruction),
             &Op::Call(callee) => self.call(instruction, callee),
             &Op::TailCall(callee, _) => self.tail_call(instruction, callee),
             &Op::Return(size) => self.give_back(operands[0], size),
@@ -294,16 +291,29 @@ impl Translator<'_> {
         }
     }
 
-    fn branch(&mut self, holds: Value, label: Label, cost: u32) {
+    fn branch(&mut self, test: impl Fn(&mut Self) -> Value, label: Label, cost: u32) {
         if cost == 0 {
+            let holds = test(self);
             return self.go_on_if(holds, false, self.block(label));
         }
-        let next = self.builder.create_block();
-        self.go_on_if(holds, true, next);
-        self.spend(cost);
-        self.jump(self.block(label));
-        self.go_on_in(next);
-        self.builder.seal_block(next);
+        // The budget is spent before the test and given back after it, so that a round takes one jump.
+        let variable = self.fuel.expect("a routine with a loop has the budget at hand");
+        let (before, past) = (self.builder.use_var(variable), self.builder.create_block());
+        let left = self.builder.ins().iadd_imm_s(before, -i64::from(cost));
+        self.builder.def_var(variable, left);
+        let is_spent = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, left, 0);
+        self.rarely(is_spent, |it| {
+            let holds = test(it);
+            it.go_on_if(holds, true, past);
+            it.stop(Cause::Budget as u32, &[]);
+        });
+        let holds = test(self);
+        self.go_on_if(holds, false, self.block(label));
+        self.go_on_in(past);
+        self.builder.seal_block(past);
+        let left = self.builder.use_var(variable);
+        let restored = self.builder.ins().iadd_imm_s(left, i64::from(cost));
+        self.builder.def_var(variable, restored);
     }
 
     fn test(&mut self, test: Test, a: Place, b: Place) -> Value {

@@ -4,7 +4,7 @@ use cranelift_codegen::ir::{AbiParam, Signature, Type, types};
 use cranelift_codegen::isa::CallConv;
 use rustc_hash::FxHashMap;
 
-use crate::compile::ir::{Local, LocalId, Op, Routine, RoutineId, Space};
+use crate::compile::ir::{Access, Local, LocalId, Op, Routine, RoutineId, Space};
 
 /// A local of more slots than this stays in memory.
 pub(super) const LARGEST_IN_REGISTERS: u32 = 16;
@@ -12,7 +12,7 @@ pub(super) const LARGEST_IN_REGISTERS: u32 = 16;
 /// Arguments or a result of more slots than this are passed at the start of the callee's frame.
 const MOST_PASSED: u32 = 8;
 
-/// A routine that Rust starts is an [`Entry`](super::Entry). One that others call takes the frame if it needs it, the
+/// A routine that Rust starts is an [`Entry`](crate::native::Entry). One that others call takes the frame if it needs it, the
 /// gate's number if it can pause, the calls and the budget that are left, and its arguments. It gives the budget, or
 /// [`STOPPED`], and its result.
 pub(super) struct Plan {
@@ -33,19 +33,12 @@ pub(super) fn slot_types(size: u32, floats: u16) -> impl Iterator<Item = Type> {
     (0..size).map(move |slot| if slot < u16::BITS && floats >> slot & 1 == 1 { types::F64 } else { types::I64 })
 }
 
-pub(super) fn callees(routine: &Routine) -> impl Iterator<Item = RoutineId> {
-    routine.code.iter().filter_map(|instruction| match instruction.op {
-        Op::Call(callee) | Op::TailCall(callee, _) => Some(callee),
-        _ => None,
-    })
-}
-
 /// `known` tells whether a routine that is compiled already uses its frame.
 pub(super) fn plan(routines: &[Routine], wanted: &[RoutineId], known: impl Fn(RoutineId) -> Option<bool>) -> Vec<Plan> {
     let mut plans: Vec<Plan> = wanted.iter().map(|id| Plan::new(&routines[id.0 as usize])).collect();
     let mut callers: FxHashMap<RoutineId, Vec<usize>> = FxHashMap::default();
     for (caller, id) in wanted.iter().enumerate() {
-        for callee in callees(&routines[id.0 as usize]) {
+        for callee in routines[id.0 as usize].callees() {
             callers.entry(callee).or_default().push(caller);
             plans[caller].uses_frame |= known(callee) == Some(true);
         }
@@ -68,6 +61,7 @@ impl Plan {
             match (&instruction.op, instruction.operands.first().map(|place| place.space)) {
                 (Op::Address, Some(Space::Local(local))) => in_memory[local.index()] = true,
                 (Op::Thunk(_) | Op::ListSet(_) | Op::ListAddress { .. } | Op::ListPush(_), _) => uses_frame = true,
+                (Op::MapFind(_, Access::Write), _) => uses_frame = true,
                 _ => {}
             }
         }

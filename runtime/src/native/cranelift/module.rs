@@ -7,7 +7,7 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module as _};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::plan::{Plan, callees, plan};
+use super::plan::{Plan, plan};
 use super::translate::{Callees, translate};
 use crate::Program;
 use crate::compile::ir::{Routine, RoutineId};
@@ -19,7 +19,7 @@ const LONGEST_ROUTINE: usize = 30_000;
 const FRAME_OVERHEAD: usize = 96;
 
 #[derive(Default)]
-pub(super) struct Module {
+pub(in crate::native) struct Module {
     jit: Option<Box<JITModule>>,
     functions: FxHashMap<RoutineId, Function>,
     /// The routines that have been put off once.
@@ -32,7 +32,7 @@ pub(super) struct Function {
     frame_bytes: usize,
 }
 
-pub(super) struct Compiled {
+pub(in crate::native) struct Compiled {
     pub entry: *mut (),
     pub stack: usize,
     pub stack_per_call: usize,
@@ -74,7 +74,7 @@ fn reachable(routines: &[Routine], root: RoutineId, is_wanted: impl Fn(RoutineId
             None if is_wanted(routine) => {
                 is_finished.insert(routine, false);
                 pending.push((routine, true));
-                pending.extend(callees(&routines[routine.0 as usize]).map(|callee| (callee, false)));
+                pending.extend(routines[routine.0 as usize].callees().map(|callee| (callee, false)));
             }
             None => {}
         }

@@ -4,12 +4,16 @@
 //! happen in spawn order or on the world's own thread: printing, sending, counting references, and using a file-level
 //! variable that some independent machine changes. In the copy of its code that threads run, each such instruction
 //! gives up. The turn is then undone, and taken again in order.
+//!
+//! A variable that they only ever add small constants to is a *counter*. The order makes no difference to its sum, so
+//! each thread counts in a copy of its own.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Global;
 use super::chart::Chart;
 use super::ir::{Instruction, Op, Place, Routine, RoutineId, Space};
+use super::primitives::Primitive;
+use super::{Constants, Global};
 use crate::helpers;
 use crate::interpreter::REGISTER_SLOTS;
 use crate::registry::{CallSite, Reach, Thunk};
@@ -48,6 +52,17 @@ fn changed(instruction: &Instruction) -> impl Iterator<Item = Place> {
     instruction.changed_in_place().iter().copied().chain(instruction.out)
 }
 
+/// The place that an instruction adds a small constant to, or takes one from.
+fn counted(instruction: &Instruction, constants: &Constants) -> Option<Place> {
+    let (Op::Primitive(Primitive::AddInt | Primitive::SubtractInt), &[place, step]) =
+        (&instruction.op, &instruction.operands[..])
+    else {
+        return None;
+    };
+    let is_small = step.space == Space::Constant && (constants.slots(step, 1)[0] as i64).unsigned_abs() < 1 << 16;
+    instruction.out.filter(|&out| out == place && is_small)
+}
+
 /// Marks the routines that are a source, or lead to one.
 pub(super) fn leading_to(routines: &[Routine], is_source: impl Fn(&Instruction) -> bool) -> Vec<bool> {
     let mut callers = vec![Vec::new(); routines.len()];
@@ -63,8 +78,14 @@ pub(super) fn leading_to(routines: &[Routine], is_source: impl Fn(&Instruction) 
     marked
 }
 
-/// Adds the routines that threads run, and tells each independent chart of its own.
-pub(super) fn prove(routines: &mut Vec<Routine>, charts: &mut [Chart], globals: &[Global], shapes: &Shapes) {
+/// Adds the routines that threads run, and tells each independent chart of its own. Gives the counters' offsets.
+pub(super) fn prove(
+    routines: &mut Vec<Routine>,
+    charts: &mut [Chart],
+    globals: &[Global],
+    constants: &Constants,
+    shapes: &Shapes,
+) -> Vec<u32> {
     let is_entangled = leading_to(routines, |it| reach(it) == Reach::Anything);
     let uses_entity = leading_to(routines, |it| it.places().any(|place| place.space == Space::Entity));
     // A handler that the spawn leaves waiting goes on in some turn.
@@ -79,13 +100,22 @@ pub(super) fn prove(routines: &mut Vec<Routine>, charts: &mut [Chart], globals: 
         is_global.then(|| globals.partition_point(|global| global.offset <= place.offset))
     };
     let (mut written, mut seen) = (FxHashSet::default(), vec![false; routines.len()]);
+    let (mut counters, mut not_only_counted) = (Vec::new(), FxHashSet::default());
     let mut pending: Vec<usize> = charts.iter().flat_map(|chart| starts(chart)).collect();
     while let Some(routine) = pending.pop() {
         if !std::mem::replace(&mut seen[routine], true) {
             written.extend(routines[routine].code.iter().flat_map(changed).filter_map(global));
+            for instruction in &routines[routine].code {
+                match counted(instruction, constants) {
+                    Some(place) => counters.extend(global(place).map(|_| place)),
+                    None => not_only_counted.extend(instruction.places().filter_map(global)),
+                }
+            }
             pending.extend(routines[routine].code.iter().filter_map(callee).map(|it| it.0 as usize));
         }
     }
+    written.retain(|variable| not_only_counted.contains(variable));
+    counters.retain(|&place| global(place).is_some_and(|variable| !written.contains(&variable)));
     let gives_up = |instruction: &Instruction| {
         reach(instruction) != Reach::Own || instruction.places().filter_map(global).any(|it| written.contains(&it))
     };
@@ -108,6 +138,7 @@ pub(super) fn prove(routines: &mut Vec<Routine>, charts: &mut [Chart], globals: 
         }
         routines.push(copy);
     }
+    counters.into_iter().map(|place| place.offset).collect::<FxHashSet<u32>>().into_iter().collect()
 }
 
 struct Copies {

@@ -90,6 +90,8 @@ pub(crate) struct Compiled {
     /// The most threads to use, and whether any machine can use them.
     pub threads: usize,
     pub has_independent_machines: bool,
+    /// The slots of a world's block that threads [count in](independence).
+    pub counters: Vec<u32>,
     /// Only in a debugging program.
     pub probes: Option<Probes>,
 }
@@ -259,11 +261,13 @@ pub(crate) fn compile(
         NonZero::new(registry.threads.unwrap_or(1)).map_or_else(cores, usize::from)
     };
     fetching::find_needs(&routines, &mut charts);
-    if threads > 1 {
-        independence::prove(&mut routines, &mut charts, &globals, shapes);
-    }
+    let counters = match threads {
+        1 => Vec::new(),
+        _ => independence::prove(&mut routines, &mut charts, &globals, &constants, shapes),
+    };
     Compiled {
         threads,
+        counters,
         has_independent_machines: charts.iter().any(|chart| chart.independent.is_some()),
         routines,
         sites,

@@ -81,8 +81,13 @@ helpers! {
         running(registers).add_pick(first.map(|first| (first, *first_region as u32)), transition, region);
     }
 
-    fn start_firing(_, registers, _, _) {
-        engine(registers).start_firing(running(registers))?;
+    /// `-> transition`.
+    fn start_firing(_, registers, out, _) {
+        *out = running(registers).start_firing().into();
+    }
+
+    fn trace_picks(_, registers, _, _) {
+        engine(registers).trace_picks(running(registers));
     }
 
     /// `-> transition`, in the round that `number` counts.

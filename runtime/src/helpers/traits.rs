@@ -8,6 +8,7 @@ pub(crate) fn traits_of(helper: Thunk) -> (Reach, Changes) {
     #[rustfmt::skip]
     const TABLE: &[(Reach, Changes, &[Thunk])] = &[
         (Reach::Own, Changes::Nothing, &[local_time, bad_time, block_progress, spend]),
+        (Reach::Own, Changes::Headers, &[add_pick, start_firing, next_pick]),
         (Reach::Own, Changes::Anything, &[mark_time, start_block, next_due]),
         (Reach::InOrder, Changes::Nothing, &[
             new_list, compare_text, character, start_text, continue_text, finish_text, equal, contains, to_any,
@@ -15,10 +16,10 @@ pub(crate) fn traits_of(helper: Thunk) -> (Reach, Changes) {
             wait, wait_real, wait_frame, wait_on, start_span, wait_for_span, span_progress, end_span,
         ]),
         (Reach::InOrder, Changes::First, &[append_text, map_entry]),
-        (Reach::InOrder, Changes::Headers, &[send, send_to_all, send_to_self, request, add_pick]),
+        (Reach::InOrder, Changes::Headers, &[send, send_to_all, send_to_self, request]),
         (Reach::InOrder, Changes::Anything, &[
             run_handler, resume_due, resume_on, leave_state, finish, next_message, next_own_message, next_request,
-            was_exited, start_firing, next_pick, near_step_limit, trace_state, trace_transition,
+            was_exited, near_step_limit, trace_picks, trace_state, trace_transition,
             append_list, map_next, close_gaps,
         ]),
         (Reach::Anything, Changes::Nothing, &[wake]),

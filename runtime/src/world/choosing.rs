@@ -62,6 +62,12 @@ impl Instance {
         }
     }
 
+    /// Starts the rounds of firing, and gives the first pick.
+    pub(crate) fn start_firing(mut self) -> u32 {
+        self.pending().picks_done = 0;
+        self.pending().picks[0].transition
+    }
+
     /// The next of the kept picks, in the round of exits, of actions or of entries. Exits go last to first.
     pub(crate) fn next_pick(mut self, is_exiting: bool) -> Option<u32> {
         let pending = self.pending();
@@ -91,14 +97,10 @@ impl Instance {
 }
 
 impl Engine {
-    pub(crate) fn start_firing(&mut self, mut machine: Instance) -> Result<(), Fault> {
-        machine.pending().picks_done = 0;
-        let first = machine.pending().picks[0];
-        self.count_step(machine, first.transition)?;
+    pub(crate) fn trace_picks(&mut self, mut machine: Instance) {
         if self.tracing {
             machine.pending().picks.clone().into_iter().for_each(|pick| self.trace_transition(machine, pick));
         }
-        Ok(())
     }
 
     /// Takes the oldest transition that a statement has asked for.

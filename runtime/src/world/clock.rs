@@ -137,6 +137,32 @@ impl Engine {
     }
 }
 
+/// Sets the clocks of machines in a row. Those that were spawned in one frame have the same, and seeing that is
+/// quicker than working it out, which all of a turn would wait for.
+pub(super) struct ClockSetter {
+    reading: Reading,
+    /// The last machine's rate and offset, and its time and delta.
+    last: ([u64; 3], [f64; 2]),
+}
+
+impl ClockSetter {
+    #[inline(always)]
+    pub fn new(reading: Reading) -> ClockSetter {
+        ClockSetter { reading, last: ([f64::NAN.to_bits(); 3], [0.0; 2]) }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, mut machine: Instance) {
+        let [rate, seconds, error] = [machine.rate, machine.offset.seconds, machine.offset.error].map(f64::to_bits);
+        if (rate ^ self.last.0[0]) | (seconds ^ self.last.0[1]) | (error ^ self.last.0[2]) == 0 {
+            [machine.now, machine.delta] = self.last.1;
+        } else {
+            machine.read_clock(self.reading);
+            self.last = ([rate, seconds, error], [machine.now, machine.delta]);
+        }
+    }
+}
+
 impl Instance {
     #[inline(always)]
     pub(super) fn read_clock(mut self, reading: Reading) {

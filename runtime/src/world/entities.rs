@@ -45,6 +45,8 @@ pub(crate) struct Entity {
     next_sibling: u32,
     /// Whether it is in the list to be destroyed.
     pub(super) doomed: bool,
+    /// With no gap, a new record is written straight to its place.
+    unused: [u8; 3],
     pub position: [f64; 3],
     pub rotation: [f64; 4],
     pub scale: [f64; 3],
@@ -116,6 +118,7 @@ impl Entity {
             previous_sibling: 0,
             next_sibling: 0,
             doomed: false,
+            unused: [0; 3],
         }
     }
 

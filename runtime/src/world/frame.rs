@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::clock::{Reading, earlier, valid_span};
+use super::clock::{ClockSetter, earlier, valid_span};
 use super::due::{Due, WINDOW};
 use super::engine::Halt;
 use super::{Engine, Instance};
@@ -66,7 +66,7 @@ impl Engine {
     /// Takes listed turns for as long as their machines are of one kind, and tells where it stopped.
     #[inline(always)]
     fn take_like_turns(&mut self, due: &Due, Range { start: first, end }: Range<usize>) -> usize {
-        let chart = due.get(first).chart();
+        let (chart, mut clocks) = (due.get(first).chart(), ClockSetter::new(self.clocks.current));
         let (start, registers) = (self.program().code.start(chart.routines.turn), self.registers_for_host());
         for at in first..end {
             let machine = due.get(at);
@@ -75,7 +75,7 @@ impl Engine {
             }
             due.fetch_after(at, chart, &self.entities);
             self.awaiting_turn.start = machine.order as usize + 1;
-            machine.start_frame(chart, self.clocks.current);
+            machine.start_frame(chart, &mut clocks);
             self.start_turn();
             if !machine.is_running() || !(machine.inbox.is_empty() || self.deliver(machine, chart)) {
                 continue;
@@ -115,8 +115,8 @@ impl Engine {
 
 impl Instance {
     #[inline(always)]
-    pub(super) fn start_frame(self, chart: &Chart, reading: Reading) {
-        self.read_clock(reading);
+    pub(super) fn start_frame(self, chart: &Chart, clocks: &mut ClockSetter) {
+        clocks.set(self);
         if !chart.counts.is_empty() {
             self.clear_counts();
         }

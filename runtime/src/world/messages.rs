@@ -118,6 +118,7 @@ impl Engine {
             }
             (message, case)
         })?;
+        queue.correspondent(&self.letters).inspect(|&next| self.entities.prefetch_machine(next));
         if !chart.counts.is_empty() {
             program.compiled.counts[message as usize].inspect(|&count| machine.set(count, machine.get(count) + 1));
         }

@@ -2,9 +2,9 @@
 
 use std::ptr::NonNull;
 
-use super::slab::{Slab, prefetch};
-use crate::Fault;
-use crate::value::{self, ShapeRef, Slot};
+use super::slab::Slab;
+use crate::value::{self, ShapeKind, ShapeRef, Slot};
+use crate::{Fault, Handle};
 
 /// One message, whose fields follow it and are its own.
 #[repr(C)]
@@ -19,11 +19,24 @@ struct Letter {
 const LETTER_SLOTS: usize = size_of::<Letter>() / size_of::<Slot>();
 
 /// The memory of a world's letters, by message. The last one delivered is the next one sent, so it is in the cache.
-pub(super) struct Letters(Box<[(ShapeRef, Slab)]>);
+pub(super) struct Letters(Box<[Kind]>);
+
+struct Kind {
+    shape: ShapeRef,
+    slab: Slab,
+    /// The offset of its first field that is a handle.
+    handle: Option<usize>,
+}
 
 impl Letters {
     pub fn new(shapes: &[ShapeRef]) -> Letters {
-        Letters(shapes.iter().map(|&shape| (shape, Slab::default())).collect())
+        let handle = |shape: ShapeRef| match &shape.kind {
+            ShapeKind::Record { fields, .. } => {
+                fields.iter().find(|it| matches!(it.2.kind, ShapeKind::Handle)).map(|it| it.1)
+            }
+            _ => None,
+        };
+        Letters(shapes.iter().map(|&shape| Kind { shape, slab: Slab::default(), handle: handle(shape) }).collect())
     }
 }
 
@@ -59,6 +72,16 @@ impl Queue {
         self.oldest().is_some_and(|letter| letter.due != frame.wrapping_add(1))
     }
 
+    /// The first handle in the oldest message, which is likely to get a reply.
+    #[inline(always)]
+    pub fn correspondent(&self, letters: &Letters) -> Option<Handle> {
+        // SAFETY: see the type. The offset is of one of that message's fields.
+        unsafe {
+            let oldest = self.0?.as_ref().next;
+            Some(Handle(*fields(oldest).add(letters.0[oldest.as_ref().message as usize].handle?)))
+        }
+    }
+
     /// Where the newest letter is, for a prefetch.
     #[inline(always)]
     pub fn address(&self) -> Option<*const Slot> {
@@ -68,7 +91,7 @@ impl Queue {
     /// Takes over the references in `payload`, which must be the message's fields.
     #[inline(always)]
     pub fn push(&mut self, letters: &mut Letters, message: u32, due: u32, payload: &[Slot]) -> Result<(), Fault> {
-        let (shape, slab) = &mut letters.0[message as usize];
+        let Kind { shape, slab, .. } = &mut letters.0[message as usize];
         debug_assert_eq!(payload.len(), shape.size);
         let letter = slab.take(LETTER_SLOTS + shape.size)?.cast::<Letter>();
         // SAFETY: the block has room for the letter and its fields.
@@ -89,9 +112,8 @@ impl Queue {
             let oldest = newest.as_ref().next;
             let Letter { next, message, .. } = oldest.read();
             newest.as_mut().next = next;
-            prefetch(next.as_ptr().cast(), 1);
             self.0 = Some(newest).filter(|&newest| newest != oldest);
-            let (shape, slab) = &mut letters.0[message as usize];
+            let Kind { shape, slab, .. } = &mut letters.0[message as usize];
             let taken = take(message, *shape, fields(oldest));
             slab.give(oldest.cast());
             Some(taken)
@@ -116,7 +138,7 @@ impl Queue {
         // SAFETY: the fields are that message's.
         other.letters().try_for_each(|letter| unsafe {
             let Letter { message, due, .. } = letter.read();
-            let shape = letters.0[message as usize].0;
+            let shape = letters.0[message as usize].shape;
             self.push(letters, message, due, std::slice::from_raw_parts(fields(letter), shape.size))?;
             shape.retain(fields(letter));
             Ok(())

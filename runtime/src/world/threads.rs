@@ -4,9 +4,10 @@ use std::mem::offset_of;
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use super::clock::ClockSetter;
 use super::due::{Due, WINDOW};
 use super::engine::Scheduled;
-use super::{Engine, Entity, Instance};
+use super::{Engine, Entity, Header, Instance};
 use crate::EngineChoice;
 use crate::interpreter::{Exit, REGISTER_SLOTS, Registers};
 use crate::value::Slot;
@@ -49,6 +50,8 @@ struct Tally {
     taken: usize,
     /// The places in the schedule of the turns that have to be taken in order.
     left: Vec<usize>,
+    /// Each thread's copy of each counter, with its offset.
+    counts: Vec<(u32, Slot)>,
 }
 
 struct Shared<T>(T);
@@ -112,13 +115,20 @@ impl Engine {
         self.program().compiled.constants_start as usize + self.program().compiled.constants.slots.len()
     }
 
+    fn counter(&mut self, offset: u32) -> &mut i64 {
+        // SAFETY: a counter is an `int` in the world's block.
+        unsafe { &mut *self.block().cast_mut().add(offset as usize).cast() }
+    }
+
     /// Takes the turns of a stretch, in a frame that ends at `count`.
     pub(super) fn share_turns(&mut self, stretch: Range<usize>, count: usize) {
         let (program, engine) = (self.program(), Shared(self.registers_for_host()));
         let build = || rayon::ThreadPoolBuilder::new().num_threads(program.compiled.threads - 1).build().ok();
         // An earlier turn may have put a second machine on an entity.
         let is_as_found = self.sharing.found_for.0 == self.machines_spawned;
-        let Some(pool) = program.threads.0.get_or_init(build).as_ref().filter(|_| is_as_found) else {
+        // Near an overflow, the order of the additions would matter.
+        let has_room = program.compiled.counters.iter().all(|&it| self.counter(it).unsigned_abs() < 1 << 62);
+        let Some(pool) = program.threads.0.get_or_init(build).as_ref().filter(|_| is_as_found && has_room) else {
             self.rest_sharing();
             return self.take_turns(stretch, count);
         };
@@ -140,13 +150,16 @@ impl Engine {
             let mut total = total.lock().unwrap_or_else(PoisonError::into_inner);
             total.taken += worker.tally.taken;
             total.left.append(&mut worker.tally.left);
+            total.counts.extend(program.compiled.counters.iter().map(|&it| (it, worker.slots[it as usize])));
         };
         pool.in_place_scope(|scope| {
             (0..pool.current_num_threads()).for_each(|_| scope.spawn(|_| work(false)));
             work(true);
         });
         self.schedule = schedule;
-        let Tally { taken, mut left } = total.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Tally { taken, mut left, counts } = total.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let gains: Vec<_> = counts.into_iter().map(|(it, count)| (it, count as i64 - *self.counter(it))).collect();
+        gains.into_iter().for_each(|(counter, gain)| *self.counter(counter) += gain);
         match taken >= FEWEST_SHARED / 2 + TURNS_PER_UNDOING * left.len() {
             true => self.sharing.last_rest = self.sharing.last_rest.saturating_sub(1),
             false => self.rest_sharing(),
@@ -163,8 +176,11 @@ struct Worker<'e> {
     slots: Vec<Slot>,
     stack: usize,
     calls_left: i64,
+    clocks: ClockSetter,
     /// A machine and its entity as they were before its turn.
     before: Vec<Slot>,
+    /// The counters, likewise.
+    counted: Vec<Slot>,
     tally: Tally,
 }
 
@@ -184,7 +200,8 @@ impl<'e> Worker<'e> {
             start.cast::<Registers>().write(Registers { engine, frame, real_delta, world_scale, ..blank });
         }
         let calls_left = engine.calls_left.min(DEEPEST as i64);
-        Worker { engine, slots, stack, calls_left, before: Vec::new(), tally: Tally::default() }
+        let (clocks, counted) = (ClockSetter::new(engine.clocks.current), Vec::new());
+        Worker { engine, slots, stack, calls_left, clocks, before: Vec::new(), counted, tally: Tally::default() }
     }
 
     fn take_turns(&mut self, batch: &mut [Scheduled], start: usize) {
@@ -206,6 +223,9 @@ impl<'e> Worker<'e> {
         let own = chart.independent.filter(|_| machine.inbox.is_empty() && machine.is_running())?;
         let (size, members) = (chart.size as usize, if own.uses_entity { OWN_MEMBERS.len() } else { 0 });
         self.before.reserve(size + OWN_MEMBERS.len());
+        let counters = &engine.program().compiled.counters;
+        self.counted.clear();
+        self.counted.extend(counters.iter().map(|&counter| self.slots[counter as usize]));
         let (before, block) = (self.before.as_mut_ptr(), self.slots.as_mut_ptr());
         // SAFETY: there is room for both copies, the routine is the chart's, and the block starts with registers.
         unsafe {
@@ -214,14 +234,18 @@ impl<'e> Worker<'e> {
             if own.uses_entity {
                 before.add(size).copy_from_nonoverlapping(entity, OWN_MEMBERS.len());
             }
-            machine.start_frame(chart, engine.clocks.current);
+            machine.start_frame(chart, &mut self.clocks);
             ((*registers).fuel, (*registers).steps, (*registers).calls_left) = (engine.budget(), 0, self.calls_left);
             let exit = engine.program().code.start(own.turn).run(block.add(self.stack), machine, registers);
             if exit != Exit::Faulted {
                 return Some(machine.next_wake(chart, exit == Exit::No, (*registers).seconds));
             }
             ((*registers).fault, (*registers).trail) = (None, Vec::new());
+            // What is pending may have been made just now, and holds only scratch work.
+            let pending = Header::PENDING / size_of::<Slot>();
+            *before.add(pending) = *machine.slots().add(pending);
             machine.slots().copy_from_nonoverlapping(before, size);
+            counters.iter().zip(&self.counted).for_each(|(&counter, &count)| *block.add(counter as usize) = count);
             entity.copy_from_nonoverlapping(before.add(size), members);
         }
         None

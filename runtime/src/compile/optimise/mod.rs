@@ -9,6 +9,7 @@ mod knowledge;
 mod memory;
 mod peeling;
 mod reuse;
+mod roots;
 mod unused;
 
 use super::Constants;
@@ -24,6 +25,7 @@ pub(super) fn program(routines: &mut [Routine], constants: &mut Constants) {
             peeling::peel_loops(routine);
             reuse::reuse_results(routine, constants);
             unused::remove_unused(routine);
+            roots::compare_squares(routine, constants);
             jumps::tidy(routine);
         }
     }

@@ -26,7 +26,9 @@ impl Builder<'_, '_> {
         let chart = self.own_chart();
         let fits = |it: &Transition| !it.is_request && (it.message.is_none() || it.message == message);
         let transitions: Vec<u32> = (0..).zip(&chart.transitions).filter(|it| fits(it.1)).map(|it| it.0).collect();
-        self.helper(Helper::new(helpers::start_firing), Type::NOTHING, &[]);
+        let first = self.helper(Helper::new(helpers::start_firing), Type::INT, &[]).fixed();
+        self.count_step(first);
+        self.trace(helpers::trace_picks, 0);
         for (step, piece) in (0_u32..).zip([Piece::Leave, Piece::Act, Piece::Arrive]) {
             let (again, end) = (self.label(), self.label());
             self.bind(again);

@@ -232,17 +232,18 @@ pub(crate) fn compile(
     }
     let initialisers = compiler.initialisers();
 
-    let mut routines = Vec::new();
+    let (mut routines, mut statement_ends) = (Vec::new(), Vec::new());
     while let Some(&entry) = compiler.entries.get(routines.len()) {
         routines.push(build::routine(&mut compiler, entry));
+        statement_ends.push(compiler.probes.as_ref().map_or(0, |probes| probes.statements.len()));
     }
     // A debugger shows every value that the script names, at every statement.
     if !is_debugging {
         optimise::program(&mut routines, &mut compiler.constants);
     }
-    for routine in &mut routines {
+    for (routine, statements_end) in routines.iter_mut().zip(statement_ends) {
         finish(routine, &compiler.sites);
-        compiler.probes.iter_mut().for_each(|probes| probes.place(routine));
+        compiler.probes.iter_mut().for_each(|probes| probes.place(routine, statements_end));
     }
     let result = |(&entry, &routine): (&Entry, &RoutineId)| match entry {
         Entry::Function(body, _) if compiler.facts.pauses(body) => Some((routine, program[body].result)),

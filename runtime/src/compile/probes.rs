@@ -85,23 +85,20 @@ impl Probes {
         Probes { has_pins, ..Probes::default() }
     }
 
-    /// Takes the slots of the newest statements' locals from their finished routine.
-    pub(super) fn place(&mut self, routine: &Routine) {
+    /// Takes the slots of the statements' locals from their finished routine. Its statements are the next, up to `end`.
+    pub(super) fn place(&mut self, routine: &Routine, end: usize) {
         let slot = |local: super::ir::LocalId| match routine.locals[local.index()].position {
             Position::Frame(slot) => slot,
             _ => unreachable!("a local that is kept alive has slots of its own"),
         };
-        for kept in self.statements[self.placed..].iter_mut().flat_map(|statement| &mut statement.locals) {
+        for kept in self.statements[self.placed..end].iter_mut().flat_map(|statement| &mut statement.locals) {
             let (Space::Local(local) | Space::Pointer(local)) = kept.place.space else { continue };
             let owner = routine.locals[local.index()].owner.unwrap_or(local);
             kept.slot = slot(local);
             kept.owner = routine.locals[owner.index()].counted.map(|shape| slot(owner) + shape.counted[0]);
         }
-        self.placed = self.statements.len();
-        self.called.extend(routine.code.iter().filter_map(|instruction| match instruction.op {
-            Op::Call(callee) | Op::TailCall(callee, _) => Some(callee),
-            _ => None,
-        }));
+        self.placed = end;
+        self.called.extend(routine.callees());
     }
 
     /// An expression's program has nearly all of this one's constants, and some of its own.

@@ -12,7 +12,8 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use versa_runtime::EngineChoice::{self, Eager, Interpreter, Native};
-use versa_runtime::{Fault, FaultReport, Host, Level, Limits, Profiler, Program, Registry, Settings, Warning};
+use versa_runtime::debug::Profiler;
+use versa_runtime::{Fault, FaultReport, Host, Level, Limits, Program, Registry, Settings, Warning};
 
 /// Keeps the output, and all that each report of a fault holds.
 #[derive(Clone, Default)]

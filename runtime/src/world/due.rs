@@ -4,8 +4,9 @@ use std::mem::MaybeUninit;
 
 use super::engine::Scheduled;
 use super::slab::prefetch;
-use super::{Entities, Handle, Instance};
+use super::{Entities, Handle, Header, Instance};
 use crate::compile::chart::Chart;
+use crate::value::Slot;
 
 /// The most machines of the schedule that are looked at together.
 pub(super) const WINDOW: usize = 256;
@@ -71,7 +72,11 @@ impl Due {
         }
         if let Some((variable, is_machine)) = chart.needs.handle.filter(|_| std::ptr::eq(soon.chart(), chart)) {
             let handle = Handle(soon.get(variable));
-            if is_machine { entities.prefetch_machine(handle) } else { entities.prefetch_record(handle) }
+            if is_machine {
+                entities.prefetch_machine(handle, size_of::<Header>() + 2 * size_of::<Slot>())
+            } else {
+                entities.prefetch_record(handle)
+            }
         }
     }
 }

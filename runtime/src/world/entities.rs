@@ -5,8 +5,8 @@ use std::mem::{MaybeUninit, offset_of};
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
-use super::Instance;
 use super::slab::prefetch;
+use super::{Header, Instance};
 use crate::value::{Slot, Text, heap};
 use crate::{EntityKey, Fault, FaultKind};
 
@@ -208,10 +208,13 @@ impl Entities {
         self.record(handle).inspect(|entity| prefetch(entity.slots(), 2));
     }
 
-    /// Fetches an entity's first machine.
+    /// Fetches the part of an entity's first machine that a handle is checked against, and the part at `wanted`.
     #[inline(always)]
-    pub(super) fn prefetch_machine(&self, handle: Handle) {
-        self.firsts.get(handle.index() as usize).copied().flatten().inspect(|machine| machine.prefetch());
+    pub(super) fn prefetch_machine(&self, handle: Handle, wanted: usize) {
+        if let Some(Some(machine)) = self.firsts.get(handle.index() as usize) {
+            prefetch(machine.slots().wrapping_byte_add(offset_of!(Header, handle)), 1);
+            prefetch(machine.slots().wrapping_byte_add(wanted), 1);
+        }
     }
 
     #[inline(always)]

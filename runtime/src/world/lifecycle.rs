@@ -3,7 +3,7 @@
 use super::engine::Scheduled;
 use super::entities::EntityRef;
 use super::instance::{EXITED, FAILED};
-use super::{Engine, Event, Handle, Instance};
+use super::{Engine, Event, Handle, Header, Instance};
 use crate::compile::chart::ROOT;
 use crate::value::{self, Slot, heap};
 use crate::{Fault, FaultKind};
@@ -117,7 +117,7 @@ impl Engine {
             next += 1;
             if let Some(&soon) = self.doomed.get(next + 3) {
                 self.entities.prefetch_record(soon);
-                self.entities.prefetch_machine(soon);
+                self.entities.prefetch_machine(soon, Header::PENDING);
             }
             self.dying.push(root);
             // Exit handlers may give the entity more children or machines, so it is looked at again after each.

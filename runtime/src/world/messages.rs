@@ -2,7 +2,7 @@
 
 use super::instance::AGENDA;
 use super::queue::Queue;
-use super::{Engine, Handle, Instance};
+use super::{Engine, Handle, Header, Instance};
 use crate::Fault;
 use crate::value::{self, Slot};
 
@@ -118,7 +118,7 @@ impl Engine {
             }
             (message, case)
         })?;
-        queue.correspondent(&self.letters).inspect(|&next| self.entities.prefetch_machine(next));
+        queue.correspondent(&self.letters).inspect(|&next| self.entities.prefetch_machine(next, Header::NEXT));
         if !chart.counts.is_empty() {
             program.compiled.counts[message as usize].inspect(|&count| machine.set(count, machine.get(count) + 1));
         }

@@ -96,8 +96,8 @@ macro_rules! primitives {
         }
 
         $($(#[$doc])* #[inline(always)] pub(crate) fn $name($($operand: $ty),*) -> $result $body)*
-        $(compute!($variant($($operand: $ty,)* _b: (), _c: ()) -> $result { $name($($operand),*) });)*
-        $(compute!($formula($($part: floats!(type $size),)* _b: (), _c: ()) -> floats!(type $out) { $value });)*
+        $(compute!($variant($($operand: $ty,)* _second: (), _third: ()) -> $result { $name($($operand),*) });)*
+        $(compute!($formula($($part: floats!(type $size),)* _second: (), _third: ()) -> floats!(type $out) { $value });)*
 
         impl Primitive {
             pub const ALL: &[Primitive] = &[$(Primitive::$variant,)* $(Primitive::$formula,)*];

@@ -128,8 +128,10 @@ families! {
     }
 }
 
+type Finder = fn(&[Choice]) -> Option<Handler>;
+
 /// The runs, of which the first that fits is taken.
-const RUNS: &[fn(&[Choice]) -> Option<Handler>] = &[
+const RUNS: &[Finder] = &[
     <(Fetch, (Change, (WriteBack, ())))>::after::<()>,
     <(FloatTerm, (FloatRest, ()))>::after::<()>,
     <(IntValue, (IntTest, ()))>::after::<()>,

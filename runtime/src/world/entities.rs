@@ -160,8 +160,8 @@ impl Default for Entities {
 }
 
 impl Entities {
-    /// A chunk is then just under 8 KiB, which allocators round up the least.
-    pub const PER_CHUNK: usize = (8 << 10) / size_of::<Entity>();
+    /// Allocators waste the least on a block just under a large power of two. Its pages cost nothing until they are used.
+    pub const PER_CHUNK: usize = (1020 << 10) / size_of::<Entity>();
     pub const CHUNKS: usize = offset_of!(Entities, view.chunks);
     pub const FIRSTS: usize = offset_of!(Entities, view.firsts);
     pub const COUNT: usize = offset_of!(Entities, view.count);

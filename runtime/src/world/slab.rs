@@ -5,7 +5,8 @@ use std::ptr::NonNull;
 use crate::Fault;
 use crate::value::{Slot, heap};
 
-const LARGEST_CHUNK: usize = 1 << 16;
+/// Allocators waste the least on a block just under a large power of two.
+const LARGEST_CHUNK: usize = 2044 << 10;
 
 /// Its memory counts against the cap until it is dropped. Every call must ask for the same size.
 #[derive(Default)]
@@ -38,7 +39,8 @@ impl Slab {
     fn take_fresh(&mut self, slots: usize) -> Result<NonNull<Slot>, Fault> {
         if self.fresh.is_empty() {
             let size = slots * size_of::<Slot>();
-            let count = (self.chunks.last().map_or(0, |last| last.1 * 2).min(LARGEST_CHUNK) / size).max(1);
+            let bytes = self.chunks.last().map_or(0, |last| last.1 * 2).min(LARGEST_CHUNK).min(heap::room() / 8);
+            let count = (bytes / size).max(1);
             let chunk = self.chunks.push_mut((heap::allocate(count * size)?, count * size)).0.cast::<Slot>();
             self.fresh = chunk..chunk.wrapping_add(count * slots);
         }

@@ -183,7 +183,8 @@ primitives! {
     DivideFloat = fn divide_float(a: f64, b: f64) -> f64 { a / b }
     FloorDivideFloat = fn floor_divide_float(a: f64, b: f64) -> f64 { (a / b).floor() }
     RemainderFloat = fn remainder_float(a: f64, b: f64) -> f64 {
-        let rest = a % b;
+        // Wrapping an angle or a time mostly changes nothing, and the division is slow.
+        let rest = if a.abs() < b.abs() { a } else { a % b };
         if rest == 0.0 { 0.0f64.copysign(b) } else if (rest < 0.0) != (b < 0.0) { rest + b } else { rest }
     }
     PowerFloat = fn power_float(a: f64, b: f64) -> f64 { libm::pow(a, b) }

@@ -101,7 +101,8 @@ const CHOICES: &[(char, &[&str])] = &[
             "if %c { %x } else { %x }",
             "if %c { %x; %x }",
             "for _ in 0..3 { %x; %x; %x }",
-            "for _ in 0..2 { %x; %x }",
+            "for _ in 0..5 { %x; %x }",
+            "for k in 0..=2 { i = k; if %c { continue }; %x; if %c { break } }",
             "for x in %l { n = (n + x) % 1000; %x }",
         ],
     ),
@@ -123,7 +124,7 @@ fn expand(pattern: &str, random: &mut Rng, depth: u32) -> String {
 
 pub fn script(seed: u64) -> String {
     let mut random = Rng::with_seed(seed);
-    let mut run = || expand("%x\n%x\nfor _ in 0..3 { %x; %x }\n%x\n%x\n%x\n", &mut random, 0) + STATE;
+    let mut run = || expand("%x\n%x\nfor _ in 0..5 { %x; %x }\n%x\n%x\n%x\n", &mut random, 0) + STATE;
     // The variables are locals in one, and a machine's in the other.
     let (local, own) = ([run(), run(), run()].join("\n"), [run(), run(), run()].join("\n"));
     format!(

@@ -6,8 +6,8 @@ mod borrowing;
 mod clocks;
 mod jumps;
 mod knowledge;
+mod loops;
 mod memory;
-mod peeling;
 mod reuse;
 mod roots;
 mod unused;
@@ -22,7 +22,9 @@ pub(super) fn program(routines: &mut [Routine], constants: &mut Constants) {
         // A snapshot names what a waiting handler holds, and must fit the same script when it is being debugged.
         if !routine.code.iter().any(|instruction| instruction.pauses) {
             jumps::tidy(routine);
-            peeling::peel_loops(routine);
+            // The second time is for the loop around one that is gone.
+            _ = loops::unroll_loops(routine, constants) && loops::unroll_loops(routine, constants);
+            loops::peel_loops(routine);
             reuse::reuse_results(routine, constants);
             unused::remove_unused(routine);
             roots::compare_squares(routine, constants);

@@ -42,10 +42,12 @@ impl Translator<'_> {
 
     /// Calls the primitive's own function.
     fn slowly(&mut self, primitive: Primitive, a: Value, b: Value) -> Value {
-        let arguments = [self.registers(), self.int(primitive as i64), self.cast(a, I64), self.cast(b, I64)];
-        let result = self.call_rust(support::primitive as *const (), &arguments, Some(I64));
-        let fault = self.register(offset_of!(Registers, fault));
-        self.stop_if(fault, Cause::Raised, &[]);
+        let arguments = [self.registers(), self.cast(a, I64), self.cast(b, I64)];
+        let result = self.call_rust(primitive.visit(support::FunctionOf), &arguments, Some(I64));
+        if primitive.can_fail() {
+            let fault = self.register(offset_of!(Registers, fault));
+            self.stop_if(fault, Cause::Raised, &[]);
+        }
         result
     }
 

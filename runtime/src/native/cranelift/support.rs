@@ -1,7 +1,8 @@
 //! What native code calls for all that is rare.
 
 use crate::Fault;
-use crate::compile::primitives::Primitive;
+use crate::compile::operand::Operand;
+use crate::compile::primitives::{Compute, Primitive, Visitor};
 use crate::interpreter::{Exit, Registers};
 use crate::value::{Shape, Slot, list, map};
 use crate::world::dead_handle;
@@ -68,14 +69,25 @@ pub(super) unsafe extern "C" fn stop(registers: *mut Registers, frame: *mut Slot
     Exit::Faulted
 }
 
-/// A primitive of one or two slots that has no code of its own. It may leave a fault.
-pub(super) unsafe extern "C" fn primitive(registers: *mut Registers, which: u64, a: Slot, b: Slot) -> Slot {
-    // SAFETY: the operands are the primitive's, and the registers outlive the run.
-    unsafe {
-        Primitive::ALL[which as usize]
-            .run([&a, &b, &b])
-            .map_err(|fault| (*registers).fault = Some(fault))
-            .map_or(0, |out| out[0])
+/// Finds the function for a primitive of one or two slots that has no code of its own. That may leave a fault.
+pub(super) struct FunctionOf;
+
+impl Visitor for FunctionOf {
+    type Result = *const ();
+
+    fn visit<C: Compute>(self) -> *const () {
+        unsafe extern "C" fn compute<C: Compute>(registers: *mut Registers, a: Slot, b: Slot) -> Slot {
+            let ([a, b], mut out) = ([[a; 3], [b; 3]], [0; 3]);
+            // SAFETY: no operand or result has more than three slots, and the registers outlive the run.
+            unsafe {
+                match C::compute(C::A::load(a.as_ptr()), C::B::load(b.as_ptr()), C::C::load(b.as_ptr())) {
+                    Ok(result) => result.store(out.as_mut_ptr()),
+                    Err(fault) => (*registers).fault = Some(fault),
+                }
+            }
+            out[0]
+        }
+        compute::<C> as *const ()
     }
 }
 

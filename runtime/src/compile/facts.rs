@@ -288,9 +288,18 @@ impl<'p> Facts<'p> {
         !self.is_debugging && self.inlined_size(body) <= LARGEST_INLINED
     }
 
-    /// Whether it is small enough to be inlined into itself.
-    pub fn is_unrolled(&self, body: BodyId) -> bool {
-        !self.is_debugging && !self.pauses(body) && self.program[body].graph.nodes.len() <= LARGEST_INLINED / 2
+    /// Whether it may be inlined into itself. A tail call in the copy would no longer be one.
+    pub fn is_unrolled(&self, id: BodyId) -> bool {
+        let Body { graph, typed, .. } = &self.program[id];
+        let is_call = |node: NodeId| matches!(&typed.node(node).meaning, Meaning::Call(call) if matches!(call.callee, Callee::Function(_)));
+        let ends_in_call = |node: NodeId| {
+            matches!(graph[node].kind, NodeKind::Return)
+                && graph[node].inputs.iter().filter_map(|it| it.link()).any(|it| is_call(it.node))
+        };
+        !self.is_debugging
+            && !self.pauses(id)
+            && graph.nodes.len() <= LARGEST_INLINED / 2
+            && !graph.ids().any(ends_in_call)
     }
 
     fn inlined_size(&mut self, id: BodyId) -> usize {

@@ -1,9 +1,12 @@
 //! Finds what a machine's turn will probably read outside the machine, so that the engine can fetch it beforehand.
 
+use std::mem::offset_of;
+
 use super::chart::{Chart, Offset};
 use super::independence::leading_to;
-use super::ir::{Op, Routine, Space};
-use crate::world::HEADER_SLOTS;
+use super::ir::{Op, Place, Routine, Space};
+use crate::value::Slot;
+use crate::world::{HEADER_SLOTS, Header};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Fetched {
@@ -19,12 +22,16 @@ pub(super) fn find_needs(routines: &[Routine], charts: &mut [Chart]) {
         let turn = chart.routines.turn.0 as usize;
         // After a `Become`, the variables are another machine's.
         let mut own_code = routines[turn].code.iter().take_while(|it| !matches!(it.op, Op::Become));
-        let handle = own_code.find_map(|it| match (&it.op, it.operands.first()) {
+        let handle = own_code.clone().find_map(|it| match (&it.op, it.operands.first()) {
             (Op::Find(machine, _), Some(place)) if place.space == Space::Machine && place.offset >= HEADER_SLOTS => {
                 Some((place.offset, machine.is_some()))
             }
             _ => None,
         });
-        chart.needs = Fetched { entity: uses_entity[turn], handle };
+        let own_handle =
+            Place { space: Space::Machine, offset: (offset_of!(Header, handle) / size_of::<Slot>()) as u32 };
+        let passes_itself =
+            own_code.any(|it| matches!(it.op, Op::Thunk(_)) && it.operands.first() == Some(&own_handle));
+        chart.needs = Fetched { entity: uses_entity[turn] || passes_itself, handle };
     }
 }

@@ -96,6 +96,8 @@ pub(crate) struct Instruction {
     pub cost: u32,
     /// Whether a run may be left at it for a later frame: a `Suspend`, or a call of a routine that has one.
     pub pauses: bool,
+    /// How many calls a `Call` counts as. From a function that is inlined into itself, it stands for that one too.
+    pub levels: u8,
     pub proven: Proven,
     pub site: SiteId,
 }
@@ -326,7 +328,18 @@ impl LocalId {
 impl Instruction {
     pub fn new(op: Op, operands: &[Place], site: SiteId) -> Instruction {
         let (operands, proven) = (operands.into(), Proven::default());
-        Instruction { op, out: None, defines: false, operands, consumes: 0, cost: 0, pauses: false, proven, site }
+        Instruction {
+            op,
+            out: None,
+            defines: false,
+            operands,
+            consumes: 0,
+            cost: 0,
+            pauses: false,
+            levels: 0,
+            proven,
+            site,
+        }
     }
 
     /// The local that it gives a new value.

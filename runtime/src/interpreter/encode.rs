@@ -41,7 +41,7 @@ pub(super) fn gate(gate: &crate::native::Gate, routine: &Routine, number: usize)
         true => select_kind!(Gate<true>, result_kind(routine), modes: _ _ _ _),
         false => select!(Gate<(), false>, modes: _ _ _ _),
     };
-    let (b, c, out) = (number as u32, routine.result.0, u32::from(!routine.is_free));
+    let (b, c, out) = (number as u32, routine.result.0, 0);
     (Instruction { handler: choice.handler, a: 0, b, c, out, wide: std::ptr::from_ref(gate) as u64 }, choice)
 }
 
@@ -263,7 +263,7 @@ impl<'a> Encoder<'a> {
             }
             &Op::Call(id) | &Op::TailCall(id, _) => {
                 let callee = &self.compiled.routines[id.0 as usize];
-                (a, c) = (self.next_frame() * SLOT, callee.cost);
+                (a, b, c) = (self.next_frame() * SLOT, source.levels.into(), callee.cost);
                 let choice = match source.op {
                     Op::TailCall(_, size) => {
                         b = size;
@@ -274,10 +274,7 @@ impl<'a> Encoder<'a> {
                 };
                 (choice, code.entry(id) as u64)
             }
-            &Op::Return(size) if self.routine.is_free => {
-                (select_kind!(Return<false>, kinds[0], modes: value _ _ _), size.into())
-            }
-            &Op::Return(size) => (select_kind!(Return<true>, kinds[0], modes: value _ _ _), size.into()),
+            &Op::Return(size) => (select_kind!(Return, kinds[0], modes: value _ _ _), size.into()),
             Op::Finish(false) => (select!(Finish<false>, modes: _ _ _ _), 0),
             Op::Finish(true) => (select!(Finish<true>, modes: _ _ _ _), 0),
             Op::Suspend => (select!(Suspend, modes: _ _ _ _), self.routine.frame.into()),

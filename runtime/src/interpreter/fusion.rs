@@ -123,7 +123,7 @@ families! {
     Ending {
         Move<i64>: [FRAME MACHINE WORLD] _ _ [FRAME MACHINE];
         Jump<false>, Count<false>, Call<true>, Finish<false>, Finish<true>: _ _ _ _;
-        Return<i64, true>: [HELD] _ _ _;
+        Return<i64>: [HELD] _ _ _;
         Retain: [HELD] _ _ _;
     }
 }

@@ -97,14 +97,14 @@ unsafe fn shape(instruction: &Instruction) -> &Shape {
     unsafe { &*(instruction.wide as *const Shape) }
 }
 
-/// The call says where the caller's frame is, and where in it the result goes.
+/// The call says where the caller's frame is, where in it the result goes, and how many calls it counted as.
 #[inline(always)]
-unsafe fn give_back<T: Operand>(at: At, result: Place, size: usize, is_counted: bool) -> Outcome {
+unsafe fn give_back<T: Operand>(at: At, result: Place, size: usize) -> Outcome {
     // SAFETY: see the interpreter's rules.
     unsafe {
         let (call, frame) = super::caller(at.frame);
         let frame = frame.cast_mut();
-        (*at.registers).calls_left += i64::from(is_counted);
+        (*at.registers).calls_left += i64::from((*call).b);
         copy::<T>(At { instruction: call, frame, ..at }, result, frame.byte_add((*call).out as usize), size)
     }
 }
@@ -232,10 +232,11 @@ operations! {
         at.next_afresh()
     };
 
-    /// `a` is the callee's frame, below which goes the address of this instruction. `c` is the callee's cost.
+    /// `a` is the callee's frame, below which goes the address of this instruction. `b` is how many calls it
+    /// counts as, and `c` is the callee's cost.
     Call<const COUNTED: bool> |at, instruction, [frame, ..]| {
         let (registers, frame) = (&mut *at.registers, frame.address);
-        registers.calls_left -= i64::from(COUNTED);
+        registers.calls_left -= i64::from(instruction.b);
         if (COUNTED && registers.calls_left < 0) || frame > registers.stack_limit {
             return Err(Fault::too_deep().into());
         }
@@ -252,19 +253,16 @@ operations! {
     };
 
     /// `wide` is the size.
-    Return(T)<const COUNTED: bool> |at, instruction, [result, ..]| {
-        give_back::<T>(at, result, instruction.wide as usize, COUNTED)
-    };
+    Return(T) |at, instruction, [result, ..]| give_back::<T>(at, result, instruction.wide as usize);
 
-    /// `wide` points to the routine's gate, `b` is this one's number, `c` is the size of the result, and `out` tells
-    /// whether a call of it is counted.
+    /// `wide` points to the routine's gate, `b` is this one's number, and `c` is the size of the result.
     Gate(T)<const CALLED: bool> |at, instruction, _| {
         let gate = &*(instruction.wide as *const crate::native::Gate);
         let exit = gate.pass(instruction.b.into(), at.frame, at.machine, at.registers);
         let Some(exit) = exit else { return at.next_afresh() };
         if CALLED && exit == Exit::Yes {
             let at = At { held: Default::default(), ..at };
-            return give_back::<T>(at, Place::at(at.frame), instruction.c as usize, instruction.out > 0);
+            return give_back::<T>(at, Place::at(at.frame), instruction.c as usize);
         }
         if CALLED && exit == Exit::Faulted {
             (*at.registers).stopped_frame = at.frame;

@@ -160,7 +160,12 @@ impl Builder<'_, '_> {
         };
         let arguments = self.arguments(node, call, during);
         self.with_refs(function, arguments, true, |builder, values| match is_unrolled {
-            true => builder.inline(body, unit, values),
+            true => {
+                builder.is_unrolled = true;
+                let result = builder.inline(body, unit, values);
+                builder.is_unrolled = false;
+                result
+            }
             false => builder.invoke(function, unit, values),
         })
     }
@@ -272,7 +277,9 @@ impl Builder<'_, '_> {
 
     fn call_routine(&mut self, body: BodyId, unit: Option<Unit>, values: &[Value]) -> Value {
         let (routine, passed) = (self.function_routine(body, unit), self.pass(values));
-        self.consume(Op::Call(routine), self.compiler.program[body].result, &[], &passed)
+        let result = self.consume(Op::Call(routine), self.compiler.program[body].result, &[], &passed);
+        self.routine.code.last_mut().expect("it has just been emitted").levels = 1 + u8::from(self.is_unrolled);
+        result
     }
 
     /// The result of a body that has no parameters.

@@ -44,6 +44,8 @@ struct Builder<'c, 'p> {
     active: Activation<'p>,
     /// The function that this routine is.
     function: Option<BodyId>,
+    /// Whether the code is inside its copy of itself.
+    is_unrolled: bool,
     /// In a machine's own code: its chart, and the state that is being run.
     chart: u32,
     state: StateIndex,
@@ -165,7 +167,17 @@ impl<'c, 'p> Builder<'c, 'p> {
     fn new(compiler: &'c mut Compiler<'p>, body: Option<BodyId>, unit: Option<Unit>, ending: Ending) -> Self {
         let active = Activation::new(compiler, body, unit, ending);
         let (routine, function) = (Routine::default(), body.filter(|_| matches!(ending, Ending::Return)));
-        Builder { compiler, routine, births: Vec::new(), last_call: 0, active, function, chart: 0, state: 0 }
+        Builder {
+            compiler,
+            routine,
+            births: Vec::new(),
+            last_call: 0,
+            active,
+            function,
+            is_unrolled: false,
+            chart: 0,
+            state: 0,
+        }
     }
 
     /// Makes it a routine that others call.

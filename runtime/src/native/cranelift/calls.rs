@@ -161,7 +161,7 @@ impl<'a> Translator<'a> {
         let next = (self.routine.frame + 1) as i32 * SLOT;
         let (frame, mut calls_left) = (self.builder.ins().iadd_imm_s(self.frame, i64::from(next)), self.calls_left);
         if !routine.is_free {
-            calls_left = self.builder.ins().iadd_imm_s(calls_left, -1);
+            calls_left = self.builder.ins().iadd_imm_s(calls_left, -i64::from(instruction.levels));
             let is_too_deep = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, calls_left, 0);
             self.stop_if(is_too_deep, Cause::Depth, &[]);
         }

@@ -54,6 +54,8 @@ scenario(
     await graph.box('warn').getByText('"soon"').waitFor();
 
     await graph.click(await graph.spot(0.5, 0.7));
+    // VS Code polls for a webview's focus, and drops an undo that comes before it has noticed.
+    await code.page.locator('.editor-group-container').first().and(code.page.locator('.active')).waitFor();
     await graph.press('ControlOrMeta+Z');
     await graph.box('warn').waitFor({ state: 'detached' });
     await graph.text('rocket.vs', ROCKET);

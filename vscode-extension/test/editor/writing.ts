@@ -93,6 +93,8 @@ scenario(
     for (const line of ['\n', 'fn f() {\n', 'print("a {1}")\n', '/// One.\n', 'Two.']) {
       // The editor applies a language's rules only to lines that it has coloured, which it does when it is idle.
       await code.command('Developer: Force Retokenize');
+      await code.page.locator('.quick-input-widget').waitFor({ state: 'hidden' });
+      await code.showing('new.vs');
       await code.page.keyboard.type(line);
     }
     const machine =

@@ -73,7 +73,8 @@ fn the_examples_of_each_help_work() {
 fn program(folder: &Path, call: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_versa"));
     command.args(words(call)).current_dir(folder).env("TERM", "xterm");
-    command.env_remove("NO_COLOR").env_remove("CLICOLOR").env_remove("CLICOLOR_FORCE");
+    // Build servers show colour whatever their `TERM` says, so `CI` turns it on too.
+    command.env_remove("NO_COLOR").env_remove("CLICOLOR").env_remove("CLICOLOR_FORCE").env_remove("CI");
     command
 }
 

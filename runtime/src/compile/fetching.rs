@@ -2,10 +2,10 @@
 
 use std::mem::offset_of;
 
+use super::build::field_of;
 use super::chart::{Chart, Offset};
 use super::independence::leading_to;
-use super::ir::{Op, Place, Routine, Space};
-use crate::value::Slot;
+use super::ir::{Op, Routine, Space};
 use crate::world::{HEADER_SLOTS, Header};
 
 #[derive(Clone, Copy, Default)]
@@ -28,8 +28,7 @@ pub(super) fn find_needs(routines: &[Routine], charts: &mut [Chart]) {
             }
             _ => None,
         });
-        let own_handle =
-            Place { space: Space::Machine, offset: (offset_of!(Header, handle) / size_of::<Slot>()) as u32 };
+        let own_handle = field_of(Space::Machine, offset_of!(Header, handle));
         let passes_itself =
             own_code.any(|it| matches!(it.op, Op::Thunk(_)) && it.operands.first() == Some(&own_handle));
         chart.needs = Fetched { entity: uses_entity[turn] || passes_itself, handle };

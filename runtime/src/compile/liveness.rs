@@ -98,15 +98,12 @@ impl Liveness {
 
     /// The first block is empty, so that nothing jumps to it.
     fn split(routine: &Routine) -> Liveness {
-        let mut label_blocks = vec![NONE; routine.label_count as usize];
-        for label in routine.code.iter().flat_map(|instruction| instruction.op.targets()) {
-            label_blocks[label.0 as usize] = 0;
-        }
+        let (is_target, mut label_blocks) = (routine.jumped_to(), vec![NONE; routine.label_count as usize]);
         let mut blocks = vec![Block::default()];
         let mut ended = true;
         for (at, instruction) in routine.code.iter().enumerate() {
             let label = match instruction.op {
-                Op::Label(label) if label_blocks[label.0 as usize] != NONE => Some(label),
+                Op::Label(label) if is_target[label.0 as usize] => Some(label),
                 _ => None,
             };
             if ended || label.is_some() {

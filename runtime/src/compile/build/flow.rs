@@ -167,8 +167,8 @@ impl<'p> Builder<'_, 'p> {
             }
             Ending::Finish => {
                 if result.ty == Type::FLOAT {
-                    let offset = (std::mem::offset_of!(crate::interpreter::Registers, seconds) / 8) as u32;
-                    self.store(Place { space: Space::World, offset }, result);
+                    let seconds = std::mem::offset_of!(crate::interpreter::Registers, seconds);
+                    self.store(field_of(Space::World, seconds), result);
                 }
                 self.emit(Op::Finish(false), &[]);
             }

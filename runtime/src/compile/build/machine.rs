@@ -38,7 +38,7 @@ impl Member {
     }
 }
 
-pub(super) fn field_of(space: Space, bytes: usize) -> Place {
+pub(in crate::compile) fn field_of(space: Space, bytes: usize) -> Place {
     Place { space, offset: (bytes / size_of::<Slot>()) as u32 }
 }
 

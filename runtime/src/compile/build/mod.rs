@@ -22,6 +22,7 @@ use std::rc::Rc;
 
 pub(super) use chart::{Piece, Start};
 use emit::{Hold, Value};
+pub(super) use machine::field_of;
 use rustc_hash::FxHashMap;
 use versa_lang::check::{Argument, Body, BodyId, Callee, Meaning, Role, VariableId, VariableRole};
 use versa_lang::graph::{NodeId, NodeKind};

@@ -13,7 +13,6 @@ use std::mem::offset_of;
 use versa_lang::script::History;
 
 use super::emit::Helper;
-use super::machine::field_of;
 use super::*;
 use crate::compile::chart::{Handler, Offset, ROOT, State, Transition};
 use crate::interpreter::Registers;
